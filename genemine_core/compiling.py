@@ -1,6 +1,7 @@
 """The one way in which kernels are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -16,8 +17,6 @@ def kernel(function: Function, **options: Any) -> Function:
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     if numba.config.DISABLE_JIT:
         return function
-    try:
+    with suppress(RuntimeError):
         compiled.enable_caching()
-    except RuntimeError:
-        pass
     return cast(Function, compiled)

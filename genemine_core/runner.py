@@ -101,7 +101,10 @@ class Runner:
         if self.scheduler:
             with _cluster(self.scheduler, shared) as (client, remote):
                 start = partial(client.submit, _run_task, (), task, remote, pure=False)
-                yield lambda item: partial(self._wait, start(_Parcel(item))), 4 * max(sum(client.nthreads().values()), 4)
+                yield (
+                    lambda item: partial(self._wait, start(_Parcel(item))),
+                    4 * max(sum(client.nthreads().values()), 4),
+                )
             return
         abandoned = threading.Event()
         run = partial(_run_task, (*getattr(_running, "stops", ()), self.cancel, abandoned), task, _Parcel(shared))
