@@ -1,0 +1,1 @@
+"""Figures, tables, the report and the project file. Nothing here imports Plotly: the browser draws the figures."""

@@ -1,0 +1,163 @@
+// Draws a figure with its downloads. The dashboard and the report share it.
+
+const THEMES = {
+  light: { ink: "#1f2328", paper: "#ffffff", faint: "#e4e7eb" },
+  dark: { ink: "#e6e9ee", paper: "#11151b", faint: "#2c343f" },
+};
+const COLUMN_MM = { single: 89, double: 183 };
+const FONT_PX = 12;
+// At this many layout pixels a millimetre, the font prints at 7 points.
+const PX_PER_MM = (FONT_PX / 7) * (72 / 25.4);
+const TALLEST_MM = 240;
+const DPI = 300;
+const CONFIG = {
+  displaylogo: false,
+  showSendToCloud: false,
+  typesetMath: false,
+  modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]],
+};
+
+function template({ ink, paper, faint }) {
+  const axis = {
+    automargin: true,
+    gridcolor: faint,
+    linecolor: ink,
+    tickcolor: ink,
+    zerolinecolor: faint,
+    title: { standoff: 8 },
+  };
+  return {
+    layout: {
+      font: { family: "Arial, Helvetica, 'Liberation Sans', sans-serif", size: FONT_PX, color: ink },
+      paper_bgcolor: paper,
+      plot_bgcolor: paper,
+      colorway: ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e6a100", "#56b4e9", "#7a5fd0", "#999933"],
+      margin: { l: 12, r: 16, t: 16, b: 12 },
+      xaxis: axis,
+      yaxis: axis,
+      legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", itemsizing: "constant" },
+      hovermode: "closest",
+      hoverlabel: { namelength: -1 },
+      shapedefaults: { line: { color: ink, width: 1 } },
+      annotationdefaults: { arrowcolor: ink },
+    },
+    data: {
+      bar: [{ marker: { line: { width: 0 } } }],
+      heatmap: [{ colorbar: { thickness: 12, outlinewidth: 0, title: { side: "right" } } }],
+    },
+  };
+}
+
+// A fresh copy of the figure, with the light theme's neutral colours swapped for this theme's.
+function themed(json, theme) {
+  let text = json;
+  for (const [role, colour] of Object.entries(THEMES.light)) {
+    text = text.replaceAll(`"${colour}"`, `"${THEMES[theme][role]}"`);
+  }
+  const figure = JSON.parse(text);
+  figure.layout = { ...figure.layout, height: figure.height, template: template(THEMES[theme]) };
+  return figure;
+}
+
+// The figure as SVG with live text, on white, sized in millimetres for a journal's column.
+async function journalSvg(json, column) {
+  const { data, layout } = themed(json, "light");
+  const width = Math.round(COLUMN_MM[column] * PX_PER_MM);
+  const height = layout.height;
+  const url = await Plotly.toImage({ data, layout, config: CONFIG }, { format: "svg", width, height });
+  const svg = new DOMParser().parseFromString(decodeURIComponent(url.slice(url.indexOf(",") + 1)), "image/svg+xml");
+  const root = svg.documentElement;
+  root.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  root.setAttribute("width", `${COLUMN_MM[column]}mm`);
+  root.setAttribute("height", `${((COLUMN_MM[column] * height) / width).toFixed(2)}mm`);
+  return new XMLSerializer().serializeToString(root);
+}
+
+function save(blob, name) {
+  const link = element("a", { href: URL.createObjectURL(blob), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+}
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+// `formats` maps a file ending to an async function of (json, column) that gives the file's Blob.
+// `plotly` is a promise that Plotly has loaded. Returns a function that shows a figure's JSON in a theme.
+function figureView(parent, formats, plotly) {
+  const title = element("strong");
+  const caption = element("figcaption");
+  const problem = element("div", { className: "gm-problem", role: "alert" });
+  const plot = element("div", { className: "gm-plot" });
+  const widths = Object.entries(COLUMN_MM).map(([value, mm]) => element("option", { value }, `${value} column, ${mm} mm`));
+  const column = element("select", { ariaLabel: "Width of the downloaded figure" }, ...widths);
+  column.value = "double";
+  let shown = {};
+  let drawn = {};
+  let visible = false;
+
+  const buttons = Object.entries(formats).map(([ending, make]) => {
+    const button = element("button", { type: "button", title: `Download as ${ending.toUpperCase()}` }, ending.toUpperCase());
+    button.onclick = async () => {
+      button.disabled = true;
+      problem.textContent = "";
+      try {
+        await plotly;
+        save(await make(shown.json, column.value), `${frame.dataset.figure}.${ending}`);
+      } catch (error) {
+        problem.textContent = `The download failed. ${error.message}`;
+      }
+      button.disabled = false;
+    };
+    return button;
+  });
+  const tools = element("span", { className: "gm-tools" }, column, ...buttons);
+  const frame = element("figure", { className: "gm-figure" }, element("header", {}, title, tools), problem, plot, caption);
+  parent.append(frame);
+
+  // Figures in closed tabs or far down the page wait until they come into view.
+  async function draw() {
+    await plotly;
+    const width = plot.clientWidth;
+    if (!visible || !width || (drawn.json === shown.json && drawn.theme === shown.theme && drawn.width === width)) return;
+    drawn = { ...shown, width };
+    const { data, layout } = themed(shown.json, shown.theme);
+    await Plotly.react(plot, data, { ...layout, width }, CONFIG);
+    frame.dataset.state = "drawn";
+  }
+  const watchers = [
+    new IntersectionObserver((seen) => ((visible = seen.at(-1).isIntersecting), draw()), { rootMargin: "100px" }),
+    new ResizeObserver(draw),
+  ];
+  watchers.forEach((watcher) => watcher.observe(plot));
+
+  return {
+    show(json, theme) {
+      if (json !== shown.json) {
+        const figure = JSON.parse(json);
+        title.textContent = plot.ariaLabel = figure.title;
+        caption.textContent = figure.caption;
+        plot.style.height = `${figure.height}px`;
+        Object.assign(frame.dataset, { figure: figure.name, state: "waiting" });
+      }
+      shown = { json, theme };
+      draw();
+    },
+    drawNow() {
+      visible = true;
+      return draw();
+    },
+    remove() {
+      watchers.forEach((watcher) => watcher.disconnect());
+      if (drawn.json) Plotly.purge(plot);
+      frame.remove();
+    },
+  };
+}
+
+async function svgFile(json, column) {
+  return new Blob([await journalSvg(json, column)], { type: "image/svg+xml" });
+}
