@@ -1,0 +1,235 @@
+"""Finds a node's best Gini split over all the genes of a panel, exactly.
+
+With m samples, N_k of class k, and l_k of those among the n lowest, the gain of a cut is proportional to
+Σ D_k² / (n·(m − n)), where D_k = m·l_k − n·N_k. Vectors screen every gene in float32. The few that may be the
+best are then compared in whole numbers, so that ties are true ties.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from genemine_core.compiling import inner
+from genemine_core.selection.trees.lanes import (
+    bits,
+    count_bits,
+    floats,
+    higher,
+    highest,
+    item,
+    load,
+    lower,
+    store,
+    where,
+    width_of,
+)
+from genemine_core.selection.trees.sorting import GROUP, plan_merges, sort_tile
+
+# Several times the worst rounding error of the screen, with the most classes that a study may have.
+_TOLERANCE = 1e-5
+# Up to this node size, unequal gains differ by more than the tolerance, so all that pass the screen are tied.
+_SMALL_NODE = 10
+
+
+class Scratch(NamedTuple):
+    """Working memory for one thread."""
+
+    members: np.ndarray
+    """The node's samples, grouped by class and padded to whole groups. A bootstrap lists a sample repeatedly."""
+    tags: np.ndarray
+    """Each member's class. Padding has all bits set, which sorts it last."""
+    merges: np.ndarray
+    ordered: np.ndarray
+    squares: np.ndarray
+    inverse: np.ndarray
+    bounds: np.ndarray
+    gains: np.ndarray
+    passed: np.ndarray
+    """A word a tile, with a bit for each gene that may be the best."""
+    left: np.ndarray
+    tied: np.ndarray
+    """The place and cut of each gene that is level with the best so far."""
+
+
+@inner
+def best_split(
+    tiles: np.ndarray, size: int, counts: np.ndarray, class_mask: int, draw: float, scratch: Scratch
+) -> tuple[int, int]:
+    """Return the best gene's place in the panel and the highest key that goes left, or (-1, 0) if nothing varies.
+
+    `draw`, from 0 to 1, picks among tied genes: 0 picks the first. `scratch` holds the node's members and tags.
+    """
+    members, tags, ordered, passed = scratch.members, scratch.tags, scratch.ordered, scratch.passed
+    width = width_of(tiles)
+    groups = (size + GROUP - 1) // GROUP
+    for i in range(size, groups * GROUP):
+        members[i], tags[i] = 0, -1
+    merges = scratch.merges[: plan_merges(groups, scratch.merges)]
+
+    sorted_tile = -1
+    two_classes = counts[tags[0]] + counts[tags[size - 1]] == size
+    all_tied = two_classes and len(tiles) > 1 and _mark_perfect(tiles, size, counts[tags[0]], scratch)
+    if not all_tied:
+        for i in range(size - 1):
+            scratch.inverse[i] = np.float32(1) / np.float32((i + 1) * (size - i - 1))
+        floor, bounded = -0.5, False
+        for sorted_tile in range(len(tiles)):
+            sort_tile(tiles[sorted_tile], members, tags, groups, merges, ordered)
+            gains = floats(-1, tiles)
+            if not bounded or _leaves_bounds(ordered, size, tags[0], class_mask, scratch.bounds):
+                gains = _screen(ordered, size, counts, class_mask, scratch.squares, scratch.inverse)
+                if highest(gains) * (1 - _TOLERANCE) > floor:
+                    floor = highest(gains) * (1 - _TOLERANCE)
+                    bounded = two_classes and len(tiles) > 1 and size < np.iinfo(tags.dtype).max
+                    if bounded:
+                        _set_bounds(floor, size, counts[tags[0]], scratch.bounds)
+            store(scratch.gains, sorted_tile * width, gains)
+        if floor < 0:
+            return -1, 0
+        for tile in range(len(tiles)):
+            passed[tile] = bits(load(scratch.gains, tile * width, tiles) >= floor)
+        all_tied = size <= _SMALL_NODE
+    if all_tied:
+        _keep_one(passed, draw)
+
+    tied, ties, best_above, best_below = scratch.tied, 0, -1, 1
+    for tile in range(len(tiles)):
+        word = passed[tile]
+        if word != 0 and tile != sorted_tile:
+            sort_tile(tiles[tile], members, tags, groups, merges, ordered)
+            sorted_tile = tile
+        while word != 0:
+            lane = count_bits(~word & (word - 1))
+            word &= word - 1
+            above, below, cut = _exact_best(ordered, lane, size, counts, class_mask, scratch.left)
+            lead = above * best_below - best_above * below
+            if lead > 0:
+                ties, best_above, best_below = 0, above, below
+            if lead >= 0:
+                tied[ties, 0], tied[ties, 1] = tile * width + lane, cut
+                ties += 1
+    chosen = int(draw * ties)
+    return tied[chosen, 0], tied[chosen, 1]
+
+
+@inner
+def _mark_perfect(tiles: np.ndarray, size: int, first: int, scratch: Scratch) -> bool:
+    """In a node of two classes, mark the genes that part them wholly, and say if any does. It needs no sorting."""
+    members, width = scratch.members, width_of(tiles)
+    orders = 1.0
+    for i in range(min(first, size - first)):
+        orders *= (size - i) / (i + 1)
+        if orders > 32 * len(tiles) * width:
+            return False  # Too unlikely to be worth a look.
+    found = 0
+    for tile in range(len(tiles)):
+        start = tile * tiles.shape[1]
+        low = high = load(tiles, (start + members[0]) * width, tiles)
+        for i in range(1, first):
+            ranks = load(tiles, (start + item(members, i)) * width, tiles)
+            low, high = lower(low, ranks), higher(high, ranks)
+        other_low = other_high = load(tiles, (start + members[first]) * width, tiles)
+        for i in range(first + 1, size):
+            ranks = load(tiles, (start + item(members, i)) * width, tiles)
+            other_low, other_high = lower(other_low, ranks), higher(other_high, ranks)
+        scratch.passed[tile] = bits((high < other_low) | (other_high < low))
+        found |= scratch.passed[tile]
+    return found != 0
+
+
+@inner
+def _set_bounds(floor: float, size: int, first: int, bounds: np.ndarray) -> None:
+    """For each cut, the range of counts of the first class on its left that leaves the gain below `floor`.
+
+    A range is stored as minus its start, and its length, so that one unsigned comparison tests both ends.
+    """
+    f32, starts, lengths = np.float32, bounds[0], bounds[1]
+    share, scale, slack = f32(first / size), f32(floor / size**2), f32(0.01)  # The slack covers rounding.
+    for i in range(size - 1):
+        n = f32(np.int32(i + 1))
+        reach = np.sqrt(scale * n * (f32(size) - n)) - slack
+        low, high = max(np.ceil(n * share - reach), f32(0)), min(np.ceil(n * share + reach), f32(size + 1))
+        starts[i], lengths[i] = -np.int32(low), np.int32(max(high - low, f32(0)))
+
+
+@inner
+def _leaves_bounds(ordered: np.ndarray, size: int, tag: int, class_mask: int, bounds: np.ndarray) -> bool:
+    """Whether any gene of the tile may rival the best so far. Counting needs no floats, so most tiles end here."""
+    width = width_of(ordered)
+    key = load(ordered, 0, ordered)
+    count, outside = key & 0, key < key
+    for i in range(size - 1):
+        count = where((key & class_mask) == tag, count + 1, count)
+        following = load(ordered, (i + 1) * width, ordered)
+        outside = outside | ((count + bounds[0, i] >= bounds[1, i]) & ((key | class_mask) < following))
+        key = following
+    return bits(outside) != 0
+
+
+@inner
+def _screen(
+    ordered: np.ndarray, size: int, counts: np.ndarray, class_mask: int, squares: np.ndarray, inverse: np.ndarray
+) -> np.ndarray:
+    """Each gene's best gain, or -1 where it has no cut."""
+    width = width_of(ordered)
+    present = last = 0
+    for k in range(len(counts)):
+        if counts[k]:
+            present, last = present + 1, k
+    # With two classes the two D are opposites, and one will do.
+    several = present > 2
+    summed = False
+    for k in range(last if several else 0):
+        if counts[k]:
+            gap, rise, fall = floats(0, ordered), floats(size - counts[k], ordered), floats(-counts[k], ordered)
+            for i in range(size - 1):
+                gap = gap + where((load(ordered, i * width, ordered) & class_mask) == k, rise, fall)
+                store(squares, i * width, load(squares, i * width, ordered) + gap * gap if summed else gap * gap)
+            summed = True
+    gap, rise, fall = floats(0, ordered), floats(size - counts[last], ordered), floats(-counts[last], ordered)
+    best = floats(-1, ordered)
+    for i in range(size - 1):
+        key = load(ordered, i * width, ordered)
+        gap = gap + where((key & class_mask) == last, rise, fall)
+        total = load(squares, i * width, ordered) + gap * gap if several else gap * gap
+        distinct = (key | class_mask) < load(ordered, (i + 1) * width, ordered)
+        best = where(distinct, higher(best, total * inverse[i]), best)
+    return best
+
+
+@inner
+def _keep_one(passed: np.ndarray, draw: float) -> None:
+    total = 0
+    for word in passed:
+        total += count_bits(word)
+    skip = int(draw * total)
+    for tile in range(len(passed)):
+        word, marked = passed[tile], count_bits(passed[tile])
+        passed[tile] = 0
+        if 0 <= skip < marked:
+            for _ in range(skip):
+                word &= word - 1
+            passed[tile] = word & -word
+        skip -= marked
+
+
+@inner
+def _exact_best(
+    ordered: np.ndarray, lane: int, size: int, counts: np.ndarray, class_mask: int, left: np.ndarray
+) -> tuple[int, int, int]:
+    """One gene's best cut, with Σ l_k²/n + Σ (N_k − l_k)²/(m − n) as a fraction. The lowest of equal cuts wins."""
+    left_squares = right_squares = 0
+    for k in range(len(counts)):
+        left[k] = 0
+        right_squares += counts[k] * counts[k]
+    best_above, best_below, best_cut = -1, 1, 0
+    for n in range(1, size):
+        key = np.int64(ordered[n - 1, lane])
+        k = key & class_mask
+        left_squares += 2 * left[k] + 1
+        left[k] += 1
+        right_squares -= 2 * (counts[k] - left[k]) + 1
+        above, below = left_squares * (size - n) + right_squares * n, n * (size - n)
+        if ((key | class_mask) < ordered[n, lane]) & (above * best_below > best_above * below):
+            best_above, best_below, best_cut = above, below, key
+    return best_above, best_below, best_cut
