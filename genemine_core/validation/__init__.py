@@ -1,0 +1,1 @@
+"""How well genes classify new samples: nested accuracy, signatures and predictions."""
