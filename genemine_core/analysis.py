@@ -1,6 +1,6 @@
 """One study with its settings. Each stage runs when first asked for, and is kept for as long as its inputs stand."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Container, Hashable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -31,7 +31,7 @@ class Analysis:
         """`results` are stages already computed for this study and these settings, as from a project file."""
         self.study = study
         self.settings = settings or Settings()
-        self._kept: dict[Hashable, Any] = {self._key(stage): result for stage, result in (results or {}).items()}
+        self._kept: dict[Hashable, Any] = {self.key(stage): result for stage, result in (results or {}).items()}
 
     def with_settings(self, settings: Settings) -> "Analysis":
         """The same study under other settings. Both share each stage that the change does not touch."""
@@ -45,13 +45,19 @@ class Analysis:
     @property
     def results(self) -> dict[Stage, Any]:
         """The stages computed so far."""
-        return {stage: self._kept[self._key(stage)] for stage in STAGES if self.has(stage)}
+        return {stage: self._kept[self.key(stage)] for stage in STAGES if self.has(stage)}
 
     def has(self, stage: Stage) -> bool:
-        return self._key(stage) in self._kept
+        return self.key(stage) in self._kept
 
     def forget(self, stage: Stage) -> None:
-        self._kept.pop(self._key(stage), None)
+        self._kept.pop(self.key(stage), None)
+
+    def keep_only(self, keys: Container[Hashable]) -> None:
+        """Free all that is kept under another `key`, also for the analyses that share it."""
+        for key in list(self._kept):
+            if key not in keys:
+                self._kept.pop(key, None)
 
     @cached_property
     def design(self) -> Design:
@@ -105,12 +111,12 @@ class Analysis:
         return self._once(stage, run)
 
     def _once(self, stage: str, compute: Callable[[], Any]) -> Any:
-        key = self._key(stage)
+        key = self.key(stage)
         if key not in self._kept:
             self._kept[key] = compute()
         return self._kept[key]
 
-    def _key(self, stage: str) -> Hashable:
+    def key(self, stage: str) -> Hashable:
         """The stage with the settings that it reads."""
         settings = self.settings
         if stage == "design":
