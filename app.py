@@ -6,6 +6,7 @@ import streamlit as st
 
 from genemine_core.ui.frame import run_page
 from genemine_core.ui.routes import ROUTES
+from genemine_core.ui.server import housekeeping
 
 PAGES = {
     "data": ("Data", "upload_file"),
@@ -32,7 +33,7 @@ def main() -> None:
 
 
 # With a plain script, a folder named pages/ would let a deep link run its page without this file.
-app = st.App(main, routes=ROUTES)
+app = st.App(main, routes=ROUTES, lifespan=housekeeping)
 
 if __name__ == "__main__":
     main()

@@ -6,12 +6,14 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-Rows = pd.DataFrame | Callable[[], pd.DataFrame]
+from genemine_core.reporting.spreadsheets import csv_bytes
+
+Rows: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 """A table, or a function that makes it when it is downloaded. Its index is never written."""
 
 _SHORT_ARRAY = 200
@@ -34,6 +36,10 @@ class Table:
     @cached_property
     def frame(self) -> pd.DataFrame:
         return self.rows() if callable(self.rows) else self.rows
+
+    @cached_property
+    def csv(self) -> bytes:
+        return csv_bytes(self.frame)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,3 +112,7 @@ class Section:
     """A function, so that a run that writes tables alone builds no figure."""
     files: Mapping[str, str | bytes] = field(default_factory=dict)
     """Other files by name, such as signature.json."""
+
+    @cached_property
+    def built_figures(self) -> tuple[Figure, ...]:
+        return tuple(self.figures())

@@ -14,6 +14,7 @@ change, `ui.workspace().analysis` is a new object. Give widgets their values fro
 and a return to an earlier run. An InputError that a page does not catch is shown plainly.
 """
 
+from genemine_core.ui.projects import open_project
 from genemine_core.ui.state import workspace
 from genemine_core.ui.steps import (
     duration,
@@ -33,6 +34,7 @@ __all__ = [
     "duration",
     "end_page",
     "md",
+    "open_project",
     "plain_errors",
     "preset_label",
     "require_stage",

@@ -5,24 +5,31 @@ from typing import Any
 import streamlit as st
 
 from genemine_core.errors import InputError
+from genemine_core.ui.components import style_sheet
 from genemine_core.ui.jobs import Job
 from genemine_core.ui.state import URL_KEY, workspace
 from genemine_core.ui.steps import POLL_SECONDS, EndOfPage, job_status
 from genemine_core.ui.text import md, show_error
 from genemine_core.ui.workspaces import Workspace
 
-_STYLE = """<style>
-[data-testid="stMainBlockContainer"] { padding: 2.6rem 2.5rem 4rem; max-width: 1300px; }
-[data-testid="stSidebarHeader"] { height: 2.6rem; margin-bottom: 0.2rem; }
-</style>"""
+_LOST = (
+    "The work at this address is no longer here: it has expired, or GeneMine was restarted. "
+    "Load the study again, or open a saved project on the Export page."
+)
 
 
 def run_page(page: Any) -> None:
-    space = workspace()
+    try:
+        space = workspace()
+    except InputError as error:
+        show_error(error)
+        return
     if st.query_params.get(URL_KEY) != space.id:  # A change of page empties the query.
         st.query_params[URL_KEY] = space.id
     st.set_page_config(page_title=f"{page.title} · GeneMine")
-    st.html(_STYLE)
+    st.html(f"<style>{style_sheet()}</style>")
+    if st.session_state.pop("workspace_lost", False):
+        st.warning(_LOST, icon=":material/history:")
     # The sidebar comes first in case the page stops, and again if the page changed what it says.
     summary = st.sidebar.empty()
     said = _summary(space)

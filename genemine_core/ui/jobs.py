@@ -2,10 +2,10 @@
 
 import logging
 import threading
-import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from time import monotonic
 from typing import Any, Literal
 
 from genemine_core.errors import Cancelled, InputError, TooSmallError
@@ -42,12 +42,12 @@ class Job:
         if self._first_progress is None:
             return None
         since, share = self._first_progress
-        elapsed, gained = time.monotonic() - since, self.share - share
+        elapsed, gained = monotonic() - since, self.share - share
         return elapsed / gained * (1 - self.share) if elapsed > 1 and gained > 0 else None
 
     def _hear(self, share: float, step: str) -> None:
         if share > 0 and self._first_progress is None:
-            self._first_progress = time.monotonic(), share
+            self._first_progress = monotonic(), share
         self.share, self.step = share, step
 
     def _run(self, threads: int | None) -> State:

@@ -74,12 +74,15 @@ def stage_result(stage: Stage, *, auto: bool = False, button: str | None = None)
         show_job(job)
     if job is None or not (job.active or job.state == "left out"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.button(
-                button or _BUTTONS[stage], key=f"start_{stage}", type="primary", on_click=space.start, args=(stage,)
-            )
+            st.button(button or _BUTTONS[stage], key=f"start_{stage}", type="primary", on_click=_start, args=(stage,))
             if stage == "genes":
                 st.page_link("pages/run.py", label="Choose settings on Run", icon=":material/tune:")
     return None
+
+
+def _start(stage: Stage) -> None:
+    if workspace().analysis:  # It may have expired since the button was drawn.
+        workspace().start(stage)
 
 
 def show_job(job: Job) -> None:

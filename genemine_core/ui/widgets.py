@@ -8,7 +8,6 @@ import pandas as pd
 import streamlit as st
 
 from genemine_core.reporting.parts import Figure, Table, file_stem
-from genemine_core.reporting.spreadsheets import csv_bytes
 from genemine_core.ui.components import mount
 from genemine_core.ui.state import workspace
 from genemine_core.ui.text import md
@@ -29,7 +28,7 @@ def offer(name: str, content: Any) -> str:
     """Let this tab's browser fetch something from `ui.routes`. Returns the path under which it can."""
     space = workspace()
     token = f"{st.session_state.setdefault('tab_id', secrets.token_hex(4))}-{name}"
-    space.offers[token] = content
+    space.offer(token, content)
     return f"{space.id}/{token}"
 
 
@@ -42,7 +41,7 @@ def show_table(table: Table, *, view: pd.DataFrame | None = None, most_rows: int
     shown = table.frame if view is None else view
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
         st.markdown(f"**{md(table.title)}**")
-        download("CSV", f"{file_stem(table.name)}.csv", lambda: csv_bytes(table.frame), size="small")
+        download("CSV", f"{file_stem(table.name)}.csv", lambda: table.csv, size="small")
     selection = st.dataframe(shown.head(most_rows), **{"hide_index": True, "placeholder": "", **options})
     cut = (
         f"The first {most_rows:,} of {len(shown):,} rows are shown; the CSV has all." if len(shown) > most_rows else ""

@@ -8,8 +8,10 @@ const COLUMN_MM = { single: 89, double: 183 };
 const FONT_PX = 12;
 // At this many layout pixels a millimetre, the font prints at 7 points.
 const PX_PER_MM = (FONT_PX / 7) * (72 / 25.4);
-const TALLEST_MM = 240;
 const DPI = 300;
+// A canvas states no resolution, so this pHYs chunk goes in after the PNG's header.
+const PNG_300_DPI = new Uint8Array([0, 0, 0, 9, 112, 72, 89, 115, 0, 0, 46, 35, 0, 0, 46, 35, 1, 120, 165, 63, 118]);
+const PNG_HEADER_BYTES = 33;
 const CONFIG = {
   displaylogo: false,
   showSendToCloud: false,
@@ -59,18 +61,66 @@ function themed(json, theme) {
   return figure;
 }
 
-// The figure as SVG with live text, on white, sized in millimetres for a journal's column.
+// The figure as an SVG element with live text, on white, sized in millimetres for a journal's column.
 async function journalSvg(json, column) {
   const { data, layout } = themed(json, "light");
   const width = Math.round(COLUMN_MM[column] * PX_PER_MM);
   const height = layout.height;
   const url = await Plotly.toImage({ data, layout, config: CONFIG }, { format: "svg", width, height });
-  const svg = new DOMParser().parseFromString(decodeURIComponent(url.slice(url.indexOf(",") + 1)), "image/svg+xml");
-  const root = svg.documentElement;
-  root.setAttribute("viewBox", `0 0 ${width} ${height}`);
-  root.setAttribute("width", `${COLUMN_MM[column]}mm`);
-  root.setAttribute("height", `${((COLUMN_MM[column] * height) / width).toFixed(2)}mm`);
-  return new XMLSerializer().serializeToString(root);
+  const text = decodeURIComponent(url.slice(url.indexOf(",") + 1));
+  const svg = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+  svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  svg.setAttribute("width", `${COLUMN_MM[column]}mm`);
+  svg.setAttribute("height", `${((COLUMN_MM[column] * height) / width).toFixed(2)}mm`);
+  await Promise.all([...svg.querySelectorAll("image")].map(sharpen));
+  return svg;
+}
+
+// Plotly gives a heatmap one pixel a cell, which drawing programs and some PDF viewers blur.
+async function sharpen(node) {
+  const image = await loadImage(node.getAttribute("xlink:href"));
+  const [width, height] = ["width", "height"].map((side) => {
+    const wanted = (node.getAttribute(side) / PX_PER_MM / 25.4) * DPI;
+    return image[side] * Math.ceil(wanted / image[side]);
+  });
+  node.setAttribute("xlink:href", paint(image, width, height).toDataURL());
+}
+
+async function loadImage(src) {
+  const image = element("img", { src });
+  await image.decode();
+  return image;
+}
+
+function paint(image, width, height) {
+  const canvas = element("canvas", { width, height });
+  const context = Object.assign(canvas.getContext("2d"), { imageSmoothingEnabled: false });
+  context.drawImage(image, 0, 0, width, height);
+  return canvas;
+}
+
+function svgBlob(svg) {
+  return new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
+}
+
+async function pngBlob(svg) {
+  const [width, height] = ["width", "height"].map((side) => Math.round((parseFloat(svg.getAttribute(side)) / 25.4) * DPI));
+  const large = svg.cloneNode(true);
+  large.setAttribute("width", width);
+  large.setAttribute("height", height);
+  const url = URL.createObjectURL(svgBlob(large));
+  const canvas = paint(await loadImage(url), width, height);
+  URL.revokeObjectURL(url);
+  const png = await (await new Promise((resolve) => canvas.toBlob(resolve))).arrayBuffer();
+  return new Blob([png.slice(0, PNG_HEADER_BYTES), PNG_300_DPI, png.slice(PNG_HEADER_BYTES)], { type: "image/png" });
+}
+
+const svgFile = async (json, column) => svgBlob(await journalSvg(json, column));
+const pngFile = async (json, column) => pngBlob(await journalSvg(json, column));
+
+function columnChoice() {
+  const widths = Object.entries(COLUMN_MM).map(([value, mm]) => element("option", { value }, `${value} column, ${mm} mm`));
+  return Object.assign(element("select", { ariaLabel: "Width of downloaded figures" }, ...widths), { value: "double" });
 }
 
 function save(blob, name) {
@@ -92,9 +142,7 @@ function figureView(parent, formats, plotly) {
   const caption = element("figcaption");
   const problem = element("div", { className: "gm-problem", role: "alert" });
   const plot = element("div", { className: "gm-plot" });
-  const widths = Object.entries(COLUMN_MM).map(([value, mm]) => element("option", { value }, `${value} column, ${mm} mm`));
-  const column = element("select", { ariaLabel: "Width of the downloaded figure" }, ...widths);
-  column.value = "double";
+  const column = columnChoice();
   let shown = {};
   let drawn = {};
   let visible = false;
@@ -106,7 +154,8 @@ function figureView(parent, formats, plotly) {
       problem.textContent = "";
       try {
         await plotly;
-        save(await make(shown.json, column.value), `${frame.dataset.figure}.${ending}`);
+        const file = await make(shown.json, column.value);
+        if (file) save(file, `${frame.dataset.figure}.${ending}`);
       } catch (error) {
         problem.textContent = `The download failed. ${error.message}`;
       }
@@ -156,8 +205,4 @@ function figureView(parent, formats, plotly) {
       frame.remove();
     },
   };
-}
-
-async function svgFile(json, column) {
-  return new Blob([await journalSvg(json, column)], { type: "image/svg+xml" });
 }
