@@ -1,0 +1,161 @@
+"""Reads the rows of a table whose layout is known."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from genemine_core.errors import InputError
+from genemine_core.reading import limits, words
+from genemine_core.reading.layout import Layout
+from genemine_core.reading.matrix import Columns, Matrix, add_column
+from genemine_core.reading.numbers import MISSING, is_missing, is_number
+from genemine_core.reading.table import Table, clean, filled_width
+
+COMPILED_FROM_VALUES = 2_500_000
+"""Below this size Python is done before the compiled scanner has loaded."""
+
+
+def read_body(table: Table, layout: Layout) -> Matrix:
+    width, lines = len(layout.value_columns), table.file.survey.lines - layout.first_line
+    spaced = len(table.head) > 3 and table.head[-1][0] - table.head[-3][0] == 4
+    rows = lines // 2 if spaced else lines
+    limits.check_shape(table.name, *((width, rows) if layout.samples_in_rows else (rows, width)))
+    reader = _Reader(table, layout)
+    reader.read(compiled=rows * width >= COMPILED_FROM_VALUES and table.quote == '"')
+    return reader.matrix()
+
+
+class _Reader:
+    def __init__(self, table: Table, layout: Layout) -> None:
+        self.table, self.layout = table, layout
+        self.blocks: list[np.ndarray] = []
+        kept = [*layout.text_columns, *([] if layout.id_column is None else [layout.id_column])]
+        self.texts: dict[int, list[str]] = {at: [] for at in sorted(kept)}
+        self.text_rows: Columns = dict(layout.text_rows)
+        self.notes = [*layout.notes, *layout.style.notes()]
+        self.kinds: np.ndarray | None = None
+        self.footer: InputError | None = None
+        """Set after a row that is only in order if no values follow it."""
+
+    def read(self, *, compiled: bool) -> None:
+        line, block = self.layout.first_line, "\n"
+        for block in self.table.blocks(line):
+            scanned = self._scan(block) if compiled and not self.footer else 0
+            if not scanned:
+                self._parse(block, line)
+            line += scanned or block.count("\n")
+        if block and not block.endswith("\n"):
+            if self.footer and not block.rpartition("\n")[2].startswith("#"):
+                raise self.footer
+            self.notes.append(f"The last line of '{self.table.name}' has no line end. Check that the file is whole.")
+
+    def _scan(self, block: str) -> int:
+        """Returns the number of rows that the compiled scanner read: all or none."""
+        from genemine_core.reading import scanning
+
+        layout = self.layout
+        if self.kinds is None:
+            width = max(len(layout.names), len(self.table.head[-1][1]))
+            self.kinds = scanning.column_kinds(width, layout.value_columns, list(self.texts))
+        scanned = scanning.scan(block, self.kinds, self.table.separator, layout.style.decimal)
+        if scanned is None or np.isnan(scanned[0]).all(axis=1).any():
+            return 0
+        self.blocks.append(scanned[0])
+        for kept, cells in zip(self.texts.values(), scanned[1], strict=True):
+            kept.extend(map(clean, cells))
+        return len(scanned[0])
+
+    def _parse(self, block: str, first_line: int) -> None:
+        columns, width = self.layout.value_columns, len(self.layout.names)
+        run = slice(columns[0], columns[-1] + 1) if columns[-1] - columns[0] + 1 == len(columns) else None
+        rows = []
+        for line, cells in self.table.split(block, first_line):
+            if len(cells) != width and not filled_width(cells) <= width < len(cells):
+                self._ragged(line, cells)
+                continue
+            numbers = self._numbers(line, cells, cells[run] if run else [cells[at] for at in columns])
+            if numbers is None:
+                continue
+            if self.footer:
+                raise self.footer
+            rows.append(numbers)
+            for at, kept in self.texts.items():
+                kept.append(clean(cells[at]))
+        self.blocks.append(np.array(rows, dtype=np.float64).reshape(-1, len(columns)))
+
+    def _ragged(self, line: int, cells: list[str]) -> None:
+        error = InputError(
+            f"Line {line:,} of '{self.table.name}' ('{clean(cells[0])[:40]}') has {len(cells):,} cells, and the table "
+            f"has {len(self.layout.names):,} columns. The file may be cut short or damaged: check that line."
+        )
+        if not cells[0].startswith("#"):
+            if len(cells) > 2 or any(map(is_number, cells)) or " " not in cells[0].strip():
+                raise error
+            self.footer = self.footer or error
+        self.notes.append(f"Line {line:,} is not part of the table, and was skipped: '{clean(cells[0])[:60]}'.")
+
+    def _numbers(self, line: int, row: list[str], cells: list[str]) -> list[float] | None:
+        """None for a row of labels."""
+        style, joined = self.layout.style, "\t".join(cells)
+        if "_" not in joined and (style.decimal == "." or "." not in joined):
+            plain = cells if style.decimal == "." else [cell.replace(",", ".") for cell in cells]
+            with suppress(ValueError):
+                return list(map(float, plain))
+            with suppress(ValueError):
+                return [np.nan if cell.lower() in MISSING else float(cell) for cell in plain]
+        numbers = []
+        for at, cell in zip(self.layout.value_columns, cells, strict=True):
+            try:
+                numbers.append(style.parse(cell))
+            except ValueError:
+                self._not_a_number(line, row, cells, at)
+                return None
+        return numbers
+
+    def _not_a_number(self, line: int, row: list[str], cells: list[str], at: int) -> None:
+        layout = self.layout
+        name = "" if layout.id_column is None else clean(row[layout.id_column])
+        column = f"'{layout.names[at]}'" if layout.names[at] else str(at + 1)
+        advice = "Write all numbers with the same decimal mark" if is_number(row[at]) else "Give a number there"
+        error = InputError(
+            f"'{self.table.name}' has '{clean(row[at])[:40]}' among its values, at line {line:,}"
+            f"{f' ({name[:40]})' if name else ''} in column {column}. {advice}, or leave the cell empty."
+        )
+        labels = [clean(cell) for cell in cells]
+        if labels == [layout.names[at] for at in layout.value_columns]:
+            self.notes.append(f"Line {line:,} repeats the header, and was skipped.")
+        elif any(map(is_number, cells)) or sum(not is_missing(cell) for cell in cells) < 2:
+            raise error
+        else:
+            add_column(self.text_rows, name or f"line {line}", labels)
+            self.footer = self.footer or (None if name in words.SAMPLE_PROPERTY else error)
+
+    def matrix(self) -> Matrix:
+        layout = self.layout
+        values = _stacked(self.blocks, layout.samples_in_rows)
+        if not values.size:
+            raise InputError(f"'{self.table.name}' has a header but no values. Save or export it again.")
+        down = None if layout.id_column is None else self.texts.pop(layout.id_column)
+        headings = [layout.names[at] for at in layout.value_columns]
+        across = headings if any(headings) else None
+        text_columns: Columns = {}
+        for at, cells in self.texts.items():
+            add_column(text_columns, layout.names[at] or f"column {at + 1}", cells)
+        name = self.table.file.stem
+        if layout.samples_in_rows:
+            self.notes.append("Each row was read as a sample, and each column as a gene.")
+            return Matrix(name, values, across, down, text_columns, self.text_rows, notes=self.notes)
+        id_name = "" if layout.id_column is None else layout.names[layout.id_column]
+        return Matrix(name, values, down, across, self.text_rows, text_columns, id_name, self.notes)
+
+
+def _stacked(blocks: list[np.ndarray], transposed: bool) -> np.ndarray:
+    """Join the blocks, and let go of each once it is copied."""
+    end, width = sum(map(len, blocks)), blocks[0].shape[1] if blocks else 0
+    values = np.empty((width, end) if transposed else (end, width))
+    rows = values.T if transposed else values
+    while blocks:
+        block = blocks.pop()
+        rows[end - len(block) : end] = block
+        end -= len(block)
+    return values

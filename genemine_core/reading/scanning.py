@@ -1,0 +1,130 @@
+"""The compiled scanner for large matrices. It gives up on any block that is unusual, which Python then reads."""
+
+import numpy as np
+
+from genemine_core.compiling import inner, kernel
+from genemine_core.reading.numbers import MISSING
+
+_SKIPPED, _VALUE, _TEXT = range(3)
+_POWERS = 10.0 ** np.arange(23)
+_MISSING_CODES = np.array(
+    sorted(int.from_bytes(word.encode(), "big") for word in MISSING if word.isascii() and len(word) < 8)
+)
+_NEWLINE, _QUOTE, _PLUS, _MINUS, _ZERO, _E = b'\n"+-0e'
+_LOWER_CASE = 32
+
+
+def column_kinds(width: int, value_columns: list[int], text_columns: list[int]) -> np.ndarray:
+    kinds = np.full(width, _SKIPPED, dtype=np.uint8)
+    kinds[value_columns], kinds[text_columns] = _VALUE, _TEXT
+    return kinds
+
+
+def scan(block: str, kinds: np.ndarray, separator: str, decimal: str) -> tuple[np.ndarray, list[list[str]]] | None:
+    """The values of a block of whole lines, and the cells of each text column."""
+    data = block.encode()
+    text = np.frombuffer(data, dtype=np.uint8)
+    lines = np.count_nonzero(text == _NEWLINE)
+    values = np.empty((lines, np.count_nonzero(kinds == _VALUE)))
+    spans = np.empty((np.count_nonzero(kinds == _TEXT), lines, 2), dtype=np.int64)
+    if not data.endswith(b"\n") or not _scan(text, kinds, ord(separator), ord(decimal), values, spans):
+        return None
+    return values, [[data[start:end].decode() for start, end in column] for column in spans.tolist()]
+
+
+@kernel
+def _scan(
+    text: np.ndarray, kinds: np.ndarray, separator: int, decimal: int, values: np.ndarray, spans: np.ndarray
+) -> bool:
+    at = 0
+    for row in range(len(values)):
+        value_count = text_count = 0
+        for column in range(len(kinds)):
+            quoted = text[at] == _QUOTE
+            at += quoted
+            start, stop = at, _QUOTE if quoted else separator
+            value, parsed = np.nan, False
+            if kinds[column] == _VALUE:
+                value, at, parsed = _number(text, at, decimal)
+            end_of_number = at
+            while text[at] != stop and text[at] != _NEWLINE:
+                at += 1
+            if kinds[column] == _VALUE:
+                if not parsed or at != end_of_number:
+                    if not _is_missing(text, start, at):
+                        return False
+                    value = np.nan
+                values[row, value_count] = value
+                value_count += 1
+            elif kinds[column] == _TEXT:
+                spans[text_count, row, 0], spans[text_count, row, 1] = start, at
+                text_count += 1
+            if quoted and text[at] != _QUOTE:
+                return False
+            at += quoted
+            if text[at] != (_NEWLINE if column == len(kinds) - 1 else separator):
+                return False
+            at += 1
+    return True
+
+
+@inner
+def _number(text: np.ndarray, at: int, decimal: int) -> tuple[float, int, bool]:
+    """The number that starts here, where it ends, and whether it could be converted exactly."""
+    negative = text[at] == _MINUS
+    at += negative
+    mantissa, start = 0, at
+    while 0 <= text[np.uint64(at)] - _ZERO <= 9 and mantissa < 10**17:
+        mantissa = mantissa * 10 + (text[np.uint64(at)] - _ZERO)
+        at += 1
+    digits, power = at - start, 0
+    if text[at] == decimal:
+        at += 1
+        start = at
+        while 0 <= text[np.uint64(at)] - _ZERO <= 9 and mantissa < 9 * 10**17:
+            mantissa = mantissa * 10 + (text[np.uint64(at)] - _ZERO)
+            at += 1
+        digits, power = digits + at - start, start - at
+    if digits and text[at] | _LOWER_CASE == _E:
+        sign = -1 if text[at + 1] == _MINUS else 1
+        at += 1 + (text[at + 1] == _MINUS or text[at + 1] == _PLUS)
+        exponent, start = 0, at
+        while 0 <= text[at] - _ZERO <= 9 and exponent < 1000:
+            exponent = exponent * 10 + (text[at] - _ZERO)
+            at += 1
+        digits, power = digits * (at > start), power + sign * exponent
+    if not digits or abs(power) >= len(_POWERS) or (power > 0 and mantissa > 2**53):
+        return np.nan, at, False
+    if mantissa > 2**53:
+        value = _long_quotient(mantissa, _POWERS[-power])
+    else:
+        value = mantissa * _POWERS[power] if power > 0 else mantissa / _POWERS[-power]
+    return -value if negative else value, at, True
+
+
+@inner
+def _long_quotient(mantissa: int, divisor: float) -> float:
+    """Divides a number of more than 53 bits, and corrects by the exact remainder (Dekker's product)."""
+    high = float(mantissa)
+    quotient = high / divisor
+    a, b = _upper_half(quotient), _upper_half(divisor)
+    product = quotient * divisor
+    error = ((a * b - product) + a * (divisor - b) + (quotient - a) * b) + (quotient - a) * (divisor - b)
+    return quotient + ((high - product) - error + (mantissa - int(high))) / divisor
+
+
+@inner
+def _upper_half(value: float) -> float:
+    scaled = value * (2.0**27 + 1)
+    return scaled - (scaled - value)
+
+
+@inner
+def _is_missing(text: np.ndarray, start: int, end: int) -> bool:
+    code = 0
+    for at in range(start, min(end, start + 7)):
+        code = code * 256 + (text[at] | _LOWER_CASE if text[at] > 64 else text[at])
+    for known in _MISSING_CODES:
+        if known == code:
+            return end - start < 8
+    return False

@@ -1,0 +1,177 @@
+"""Works out which file is which: a matrix, labels, or the annotation of genes."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from genemine_core.errors import InputError
+from genemine_core.reading import annotation, arff, excel, genepattern, geo, words
+from genemine_core.reading.counts import tidy_counts
+from genemine_core.reading.delimited import read_delimited
+from genemine_core.reading.files import File
+from genemine_core.reading.layout import Hints, NoValuesError, find_layout
+from genemine_core.reading.matrix import Matrix
+from genemine_core.reading.sheets import Sheet, names_samples_of
+from genemine_core.reading.table import Table
+from genemine_core.study import MAX_SAMPLES, some_of
+
+_GENE_SETS = re.compile(r"\.gm[tx](\.gz)?$", re.I)
+
+
+@dataclass
+class Parts:
+    matrices: list[Matrix] = field(default_factory=list)
+    sheets: list[Sheet] = field(default_factory=list)
+    annotations: list[Table] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def sort_files(files: list[File], hints: Hints, sheet_name: str | None, known_sheets: list[Sheet]) -> Parts:
+    """Read files of any role. `known_sheets` are the labels that were given as such."""
+    parts = Parts(sheets=list(known_sheets))
+    plain, spare = _without_workbooks(files, sheet_name, hints, parts.notes)
+    read: dict[File, Matrix] = {}
+    tables = []
+    for file in plain:
+        if _GENE_SETS.search(file.name):
+            parts.notes.append(f"'{file.name}' holds gene sets, and was set aside. Add it where enrichment is shown.")
+            continue
+        content = _known_format(file, hints)
+        if isinstance(content, Matrix):
+            read[file] = content
+        elif isinstance(content, Sheet):
+            parts.sheets.append(content)
+        elif content:
+            parts.annotations.append(content)
+        else:
+            tables.append(Table.sniffed(file))
+    if not read and not tables:
+        names = some_of(file.name for file in files)
+        raise InputError(
+            f"There are no expression values in {names or 'the input'}. Add the matrix. For RNA-seq on GEO, that is "
+            "the count table among the series' supplementary files, and the series matrix gives the labels."
+        )
+    _sort_tables(tables, spare, read, parts, hints)
+    order = [file for file in [*plain, *spare] if file in read]
+    parts.matrices = [read[file] for file in order]
+    tidy_counts(parts.matrices, order)
+    return parts
+
+
+def read_labels(file: File) -> list[Sheet]:
+    """A file that is known to hold labels. A workbook gives a sheet for each of its own."""
+    if file.is_workbook:
+        return [sheet for each in excel.read_sheets(file).values() for sheet in read_labels(each)]
+    content = _known_format(file, Hints())
+    if isinstance(content, Matrix):
+        rows = zip(content.sample_names, *content.sheet.values(), strict=True)
+        content = Sheet(file.name, [["sample", *content.sheet], *map(list, rows)], content.sheet_is_labels)
+    return [content if isinstance(content, Sheet) else Sheet.of(content or Table.sniffed(file))]
+
+
+def read_annotation(file: File) -> Table:
+    if file.is_workbook:
+        file = max(excel.read_sheets(file).values(), key=lambda sheet: sheet.survey.lines)
+    content = _known_format(file, Hints())
+    return content if isinstance(content, Table) else Table.sniffed(file)
+
+
+def _known_format(file: File, hints: Hints) -> Matrix | Sheet | Table | None:
+    """Formats are known by their content, since a file's ending is often wrong. A Table is an annotation."""
+    with file.text() as stream:
+        start = stream.read(1 << 16)
+    readers: dict[re.Pattern[str], Callable[[File], Matrix | Sheet | Table]] = {
+        geo.SERIES_START: partial(geo.read_series, hints=hints),
+        geo.SOFT_START: partial(geo.read_soft, hints=hints),
+        genepattern.GCT_START: partial(genepattern.read_gct, hints=hints),
+        genepattern.RES_START: genepattern.read_res,
+        genepattern.CLS_START: genepattern.read_cls,
+        genepattern.NUMERIC_CLS_START: genepattern.read_cls,
+        arff.ARFF_START: partial(arff.read_arff, hints=hints),
+    }
+    return next((read(file) for pattern, read in readers.items() if pattern.match(start)), None)
+
+
+def _without_workbooks(
+    files: list[File], sheet_name: str | None, hints: Hints, notes: list[str]
+) -> tuple[list[File], list[File]]:
+    """Each workbook gives its main sheet. Its other sheets are spare: they are used only if they fit the matrix."""
+    plain, spare, offered = [], [], []
+    for file in files:
+        if not file.is_workbook:
+            plain.append(file)
+            continue
+        sheets = excel.read_sheets(file)
+        offered += sheets
+        chosen = next((name for name in sheets if name.casefold() == (sheet_name or "").casefold()), None)
+        if len(sheets) > 1:
+            chosen = chosen or max(sheets, key=lambda name: _value_count(Table.sniffed(sheets[name]), hints))
+            notes.append(f"Sheet '{chosen}' of '{file.name}' was read. Its sheets are {some_of(sheets, 8)}.")
+        plain.append(sheets.pop(chosen or next(iter(sheets))))
+        spare += sheets.values()
+    if sheet_name is not None and sheet_name.casefold() not in map(str.casefold, offered):
+        choices = f"Choose from {some_of(offered, 12)}." if offered else "None of the files is a workbook."
+        raise InputError(f"There is no sheet '{sheet_name}'. {choices}")
+    return plain, spare
+
+
+def _value_count(table: Table, hints: Hints) -> float:
+    """About how many values a table has, marked down by the share of its columns that are text."""
+    try:
+        layout = find_layout(table, replace(hints, decimal="point"))
+    except NoValuesError:
+        return 0
+    except InputError:
+        # It has numbers, and reading it will say what is wrong with it.
+        return table.file.survey.lines * len(table.head[-1][1]) / 2
+    values = len(layout.value_columns)
+    return max(table.file.survey.lines, 1) * values * (values / (values + len(layout.text_columns))) ** 2
+
+
+def _sort_tables(tables: list[Table], spare: list[File], read: dict[File, Matrix], parts: Parts, hints: Hints) -> None:
+    """The table with most values is a matrix. Each other is known by whether it names its samples or its genes."""
+    counts = {table: _value_count(table, hints) if len(tables) > 1 or read else 1 for table in tables}
+    tables = sorted(tables, key=counts.__getitem__, reverse=True)
+    if not read:
+        main = tables.pop(0)
+        small = [Sheet.of(t) for t in tables if t.head and not counts[t] and t.file.survey.lines <= MAX_SAMPLES]
+        unnamed = [sheet for sheet in small if not _describes_genes(sheet)]
+        read[main.file] = read_delimited(main, hints := _with_sheets(hints, parts.sheets + unnamed))
+    matrix = next(iter(read.values()))
+    for table in [*tables, *map(Table.sniffed, spare)]:
+        short = table.file.survey.lines <= 5 * MAX_SAMPLES
+        fits_genes = annotation.names_genes_of(table, matrix.gene_ids or [])
+        narrow = bool(table.head) and len(table.head[-1][1]) == 1
+        if (
+            short
+            and table.head
+            and not (fits_genes and counts.get(table))
+            and names_samples_of(Sheet.of(table), matrix)
+        ):
+            parts.sheets.append(Sheet.of(table))
+        elif table not in counts:
+            if fits_genes and not _value_count(table, hints):
+                parts.annotations.append(table)
+        elif _is_more_values(table, counts[table], matrix) and not narrow:
+            read[table.file] = read_delimited(table, hints)
+        elif fits_genes or annotation.has_symbol_heading(table) or not short:
+            parts.annotations.append(table)
+        else:
+            parts.sheets.append(Sheet.of(table))
+
+
+def _is_more_values(table: Table, count: float, matrix: Matrix) -> bool:
+    genes, samples = matrix.values.shape
+    lines = table.file.survey.lines
+    is_list_of_samples = lines <= samples + 2 < genes and count < genes
+    return count >= 0.4 * max(lines, 1) and not is_list_of_samples and (len(table.head) > 1 or count >= genes / 2)
+
+
+def _describes_genes(sheet: Sheet) -> bool:
+    return any(cell in words.SYMBOL or cell in words.GENE_ID for cell in sheet.rows[0])
+
+
+def _with_sheets(hints: Hints, sheets: list[Sheet]) -> Hints:
+    names = frozenset(name for sheet in sheets for name in sheet.loose_names())
+    return replace(hints, sample_names=names, label_count=len(sheets[0].rows) if sheets else 0)
