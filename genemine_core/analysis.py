@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from genemine_core.selection.pairs import PairResult
     from genemine_core.selection.smallest_panel import PanelResult
     from genemine_core.validation.accuracy import AccuracyResult
+    from genemine_core.validation.signature import Signature
 
 Stage = Literal["genes", "panel", "pairs", "accuracy", "optimistic"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -95,13 +96,31 @@ class Analysis:
         """Nested accuracy. It records the threshold that it used; `forget` it to measure again at another."""
         from genemine_core.validation.accuracy import nested_accuracy
 
-        return self._once("accuracy", lambda: nested_accuracy(self.study, self.settings, runner or Runner()))
+        return self._once(
+            "accuracy", lambda: nested_accuracy(self.study, self.settings, runner, self._like("accuracy"))
+        )
 
     def optimistic(self, runner: Runner | None = None) -> "AccuracyResult":
         """The papers' protocol: genes are chosen on all samples, and only the classifier is cross-validated."""
         from genemine_core.validation.accuracy import optimistic_accuracy
 
-        return self._once("optimistic", lambda: optimistic_accuracy(self.study, self.settings, runner or Runner()))
+        genes = self._kept.get(self.key("genes"))
+        return self._once("optimistic", lambda: optimistic_accuracy(self.study, self.settings, runner, genes))
+
+    def signature(self, runner: Runner | None = None) -> "Signature":
+        """The headline procedure, fitted on all samples. It is quick, and needs no other stage."""
+        from genemine_core.validation.headline import measure_headline
+        from genemine_core.validation.signature import train_signature
+
+        nested = self._kept.get(self.key("accuracy"))
+        headline = nested.headline if nested else measure_headline(self.study, self.settings, runner)
+        return train_signature(self.prepared, self.design, headline, self.settings.accuracy.signature_genes)
+
+    def _like(self, stage: Stage) -> list[Any]:
+        """The stage's kept results under any accuracy settings. They lend each fold's genes."""
+        wanted: Any = self.key(stage)
+        keys: Any = list(self._kept.items())
+        return [result for key, result in keys if key[:3] == wanted[:3] and key[3][0] == wanted[3][0]]
 
     def _on_prepared(self, stage: Stage, compute: Callable[..., Any], runner: Runner | None) -> Any:
         def run() -> Any:
@@ -121,12 +140,13 @@ class Analysis:
         settings = self.settings
         if stage == "design":
             return stage
+        genes = settings.genes, settings.panel if settings.genes.preset == "guo2006" else None
         reads = {
             "prepared": (),
-            "genes": settings.genes,
-            "panel": settings.panel,
+            "genes": genes,
+            "panel": (settings.panel, settings.genes.preset),
             "pairs": settings.pairs,
-            "accuracy": (settings.genes, settings.accuracy),
-            "optimistic": (settings.genes, settings.accuracy),
+            "accuracy": (genes, settings.accuracy.measured),
+            "optimistic": (genes, settings.accuracy.measured),
         }
         return stage, settings.seed, settings.preparation, reads[stage]

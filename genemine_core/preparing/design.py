@@ -126,6 +126,13 @@ class Design:
             adjusted[start : start + _ROWS_AT_ONCE] = part.round(9).astype(np.float32)
         return adjusted
 
+    def comparable(self, values: np.ndarray) -> tuple[np.ndarray, "Design"]:
+        """The adjusted values of the informative samples, with their design."""
+        if self.informative.all() or not self.informative.any():
+            return self.adjust(values), self
+        inner = self.subset(self.informative)
+        return inner.adjust(values.compress(self.informative, axis=1)), inner
+
     def confounded_classes(self) -> list[str]:
         """The classes whose difference from the others cannot be told from blocks and batches."""
         members = indicators(self.classes, self.class_count)

@@ -66,10 +66,7 @@ class Prepared:
 
     def for_comparing(self, design: Design) -> tuple[np.ndarray, Design]:
         """The tested values of the informative samples, adjusted for pairs and batches, with their design."""
-        if design.informative.all():
-            return design.adjust(self.tested), design
-        inner = design.subset(design.informative)
-        return inner.adjust(self.tested.compress(design.informative, axis=1)), inner
+        return design.comparable(self.tested)
 
 
 def prepare(

@@ -46,7 +46,7 @@ def _strata(classes: np.ndarray, subjects: np.ndarray) -> np.ndarray:
 def _deal(strata: np.ndarray, folds: int, repeats: int, rng: np.random.Generator) -> np.ndarray:
     """Deal shuffled subjects into parts like cards, a stratum after the other. Returns repeats × subjects."""
     order = np.argsort(strata + rng.random((repeats, len(strata))))
-    parts = np.empty(order.shape, dtype=np.uint8)
+    parts = np.empty(order.shape, dtype=np.uint16)
     np.put_along_axis(parts, order, np.arange(len(strata)) % folds, axis=1)
     return parts
 

@@ -22,6 +22,11 @@ class Grown(NamedTuple):
     predictions: np.ndarray
     """Trees × samples. Only a tree's test samples have one."""
 
+    @property
+    def split_trees(self) -> np.ndarray:
+        """Each split's tree."""
+        return np.repeat(np.arange(len(self.predictions)), np.diff(self.starts))
+
 
 class Rules(NamedTuple):
     node_size: int
