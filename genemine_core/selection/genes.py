@@ -63,9 +63,18 @@ class GeneResult:
 
 
 def mine_genes(
-    prepared: Prepared, design: Design, settings: Settings, runner: Runner, *, quick: bool = False
+    prepared: Prepared,
+    design: Design,
+    settings: Settings,
+    runner: Runner,
+    *,
+    quick: bool = False,
+    list_only: bool = False,
 ) -> GeneResult:
-    """Score every gene. `quick` is for the folds of a validation: fewer permutations, and no stability."""
+    """Score every gene. `quick` is for the folds of a validation: fewer permutations, and no stability.
+
+    `list_only` gives the very same default list, without the forest's relevance and the stability.
+    """
     rows, preset = prepared.rows, settings.genes.preset
     bare = GeneResult(rows, design.class_names, preset, measure_effects(prepared, design), design.samples)
     if preset == "li2004":
@@ -84,7 +93,7 @@ def mine_genes(
         )
     work = plan(len(rows), design, settings, quick=quick)
     growing, testing, resampling = runner.split(work.forest_seconds, work.evidence_seconds, work.stability_seconds)
-    forest = grow_forest(values, rows, design, settings, work, growing)
+    forest = None if list_only else grow_forest(values, rows, design, settings, work, growing)
     test = moderated_test(values, design, trend=prepared.transform.scale == "counts")
     weigher = Weigher(values, design, test.prior, work, settings.seed)
     evidence = weigher.evidence(testing) | {"parametric": parametric_evidence(test.f, test.p_values)}
@@ -97,7 +106,7 @@ def mine_genes(
         forest=forest,
         information=evidence["information"].score / len(design.samples),
         evidence=evidence,
-        stability=None if quick else weigher.stability(listed, resampling, means_only=few),
+        stability=None if quick or list_only else weigher.stability(listed, resampling, means_only=few),
         permutations=work.permutations,
         groupings=min(design.distinct_shuffles, 10**15),
     )

@@ -11,7 +11,7 @@ from genemine_core.preparing import Design
 from genemine_core.selection.resampling import pairs_per_repeat, usable_folds
 from genemine_core.settings import Settings
 
-PANEL_SIZE = 24
+PANEL_SIZE = 16
 """The genes that compete in one tree of the ensemble evidence."""
 
 
@@ -44,7 +44,7 @@ def plan(genes: int, design: Design, settings: Settings, *, quick: bool = False)
     chosen, samples = settings.genes, len(design.samples)
     classes = 1 if design.class_count == 2 else 1 + design.class_count / 2
     tree = 1e-5 + 3e-12 * genes * samples**2 * classes
-    turn = genes / PANEL_SIZE * 7e-8 * samples * math.sqrt(classes)
+    turn = genes / PANEL_SIZE * 6e-8 * samples * math.sqrt(classes)
     folds = usable_folds(design, chosen.folds)
     per_repeat = pairs_per_repeat(chosen.scheme, folds)
 
@@ -55,11 +55,11 @@ def plan(genes: int, design: Design, settings: Settings, *, quick: bool = False)
             _within(0.06 / forest, 1, 5),
             max(63, math.ceil(2 / settings.threshold.level)),
         )
-        turns, resamples = _within(0.003 / turn, 1, 5), 0
+        turns, resamples = _within(0.002 / turn, 1, 3), 0
     else:
         forest_permutations = chosen.permutations or _within((2 if chosen.preset else 0.5) / forest, 3, 100)
         permutations = chosen.permutations or 50 * _within(1e6 / (genes * samples), 2 if turn > 0.02 else 4, 10)
-        turns, resamples = _within(0.05 / turn, 3, 10), _within(1e8 / (genes * samples), 10, 20)
+        turns, resamples = _within(0.02 / turn, 3, 5), _within(1e8 / (genes * samples), 10, 20)
     if chosen.preset:
         permutations = resamples = 0
     labelling = turns * turn + genes * (2e-7 + 4e-9 * samples)
