@@ -77,8 +77,8 @@ class Performance:
         chosen = positive_classes(self.folds.class_names, positive)
         pooled = _from_confusions(self.confusion[None], chosen, undefined=0.0)
         by_fold = _from_confusions(self._confusions, chosen, undefined=np.nan)
-        by_fold["auc"] = _mean_of_present(np.array([self._areas(code) for code in chosen]).T)
-        pooled["auc"] = _mean_of_present(by_fold["auc"][None])
+        by_fold["auc"] = present_mean(np.array([self._areas(code) for code in chosen]).T)
+        pooled["auc"] = present_mean(by_fold["auc"][None])
         return {
             key: value
             for name in MEASURES
@@ -166,9 +166,9 @@ def _from_confusions(confusions: np.ndarray, chosen: list[int], undefined: float
     recalls = _ratio(right, confusions.sum(axis=2), np.nan)
     return {
         "accuracy": _ratio(right.sum(axis=1), confusions.sum(axis=(1, 2)), np.nan),
-        "balanced_accuracy": _mean_of_present(recalls),
-        "precision": _mean_of_present(_ratio(right, confusions.sum(axis=1), undefined)[:, chosen]),
-        "recall": _mean_of_present(recalls[:, chosen]),
+        "balanced_accuracy": present_mean(recalls),
+        "precision": present_mean(_ratio(right, confusions.sum(axis=1), undefined)[:, chosen]),
+        "recall": present_mean(recalls[:, chosen]),
     }
 
 
@@ -176,7 +176,8 @@ def _ratio(top: np.ndarray, bottom: np.ndarray, undefined: float) -> np.ndarray:
     return np.divide(top, bottom, out=np.full(top.shape, undefined), where=bottom > 0)
 
 
-def _mean_of_present(rows: np.ndarray) -> np.ndarray:
+def present_mean(rows: np.ndarray) -> np.ndarray:
+    """Each row's mean, or NaN for a row without values."""
     return _ratio(np.nansum(rows, axis=1), (~np.isnan(rows)).sum(axis=1), np.nan)
 
 
