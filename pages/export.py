@@ -51,3 +51,6 @@ st.code(export.methods_text(), language=None, wrap_lines=True)
 st.subheader("Carry on later")
 st.caption("The project file reopens this study with its labels, settings and results, with nothing recomputed.")
 open_project()
+with st.popover("Close this workspace", icon=":material/delete:"):
+    st.write("This removes your studies and all runs from GeneMine's memory. Downloaded files stay.")
+    st.button("Remove them now", on_click=space.clear)

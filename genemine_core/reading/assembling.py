@@ -1,20 +1,25 @@
 """Puts matrices, labels and annotation together as a Study."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from genemine_core.errors import InputError
 from genemine_core.reading import limits, words
 from genemine_core.reading.annotation import annotated, own_names
 from genemine_core.reading.classes import could_be_classes, find_column, likely_class_column, tidy_labels
+from genemine_core.reading.editing import choose_column
 from genemine_core.reading.files import Sources, open_files
 from genemine_core.reading.joining import join
 from genemine_core.reading.layout import Hints, Orientation
 from genemine_core.reading.matrix import Matrix
 from genemine_core.reading.numbers import Decimal
 from genemine_core.reading.sheets import Sheet, add_sheet, names_samples_of
-from genemine_core.reading.sorting import read_annotation, read_labels, sort_files
+from genemine_core.reading.sorting import read_annotation, read_labels, sort_extras, sort_files
 from genemine_core.settings.checks import check_choice
 from genemine_core.study import Study, some_of
+
+_NUMBERED_SAMPLES = "The samples have no names, so they were numbered: S1, S2 and so on."
 
 
 def read_study(
@@ -51,6 +56,26 @@ def read_study(
     given = _add_labels(whole, parts.sheets)
     _drop_empty_samples(whole)
     study = _as_study(whole, given, class_column, subject_column, batch_column)
+    for table in [*parts.annotations, *map(read_annotation, open_files(annotation))]:
+        study = annotated(study, table)
+    return study
+
+
+def add_files(study: Study, files: Sources | None = None, *, annotation: Sources | None = None) -> Study:
+    """Add labels or gene annotation to a study. New labels that hold classes take over as the class column."""
+    numbered = list(study.samples) == [f"S{number}" for number in range(1, len(study.samples) + 1)]
+    samples = None if numbered and _NUMBERED_SAMPLES in study.notes else list(study.samples)
+    own = {name: list(cells) for name, cells in study.sheet.items()}
+    matrix = Matrix(study.name, study.values, list(study.gene_ids), samples, own, sheet_is_labels=False)
+    parts = sort_extras(open_files(files), matrix)
+    given = _add_labels(matrix, parts.sheets)
+    tidied = {name: tidy_labels(name, cells) for name, cells in matrix.sheet.items() if name not in study.sheet}
+    study = replace(study, notes=(*study.notes, *parts.notes, *matrix.notes))
+    for name, (cells, _) in tidied.items():
+        study = study.with_column(name, cells)
+    if column := likely_class_column({name: study.sheet[name] for name in [*given, *tidied]}, given):
+        study = choose_column(study, "class", column)
+        study = replace(study, notes=(*study.notes, *tidied.get(column, ([], []))[1]))
     for table in [*parts.annotations, *map(read_annotation, open_files(annotation))]:
         study = annotated(study, table)
     return study
@@ -101,7 +126,7 @@ def _drop_empty_samples(matrix: Matrix) -> None:
 def _as_study(matrix: Matrix, given: list[str], *roles: str | None) -> Study:
     notes = matrix.notes
     if matrix.samples is None:
-        notes.append("The samples have no names, so they were numbered: S1, S2 and so on.")
+        notes.append(_NUMBERED_SAMPLES)
     if matrix.gene_ids is None:
         notes.append("The genes have no ids, so they were numbered: G1, G2 and so on.")
     elif unnamed := matrix.gene_ids.count(""):

@@ -47,6 +47,12 @@ def exclude(study: Study, names: Iterable[str], reason: str = "excluded by the u
     return study.excluding(_find(list(names), study.samples, "sample"), reason)
 
 
+def exclude_each(study: Study, reasons: Mapping[str, str]) -> Study:
+    for name, reason in reasons.items():
+        study = study.excluding([name], reason)
+    return study
+
+
 def include(study: Study, names: Iterable[str]) -> Study:
     """Take excluded samples back."""
     back = set(names)

@@ -11,12 +11,23 @@ from genemine_core.reading.counts import tidy_counts
 from genemine_core.reading.delimited import read_delimited
 from genemine_core.reading.files import File
 from genemine_core.reading.layout import Hints, NoValuesError, find_layout
+from genemine_core.reading.limits import MAX_SAMPLES_READ
 from genemine_core.reading.matrix import Matrix
 from genemine_core.reading.sheets import Sheet, names_samples_of
 from genemine_core.reading.table import Table
 from genemine_core.study import MAX_SAMPLES, some_of
 
 _GENE_SETS = re.compile(r"\.gm[tx](\.gz)?$", re.I)
+_SURELY_VALUES = 8
+"""A table with so many numbers in a row, and little text, is no sample sheet."""
+
+
+class NoMatrixError(InputError):
+    """The files hold labels or annotation, but no values."""
+
+
+class OtherMatrixError(InputError):
+    """Files that were to be added to a study hold values of their own."""
 
 
 @dataclass
@@ -31,31 +42,45 @@ def sort_files(files: list[File], hints: Hints, sheet_name: str | None, known_sh
     """Read files of any role. `known_sheets` are the labels that were given as such."""
     parts = Parts(sheets=list(known_sheets))
     plain, spare = _without_workbooks(files, sheet_name, hints, parts.notes)
-    read: dict[File, Matrix] = {}
-    tables = []
-    for file in plain:
-        if _GENE_SETS.search(file.name):
-            parts.notes.append(f"'{file.name}' holds gene sets, and was set aside. Add it where enrichment is shown.")
-            continue
-        content = _known_format(file, hints)
-        if isinstance(content, Matrix):
-            read[file] = content
-        elif isinstance(content, Sheet):
-            parts.sheets.append(content)
-        elif content:
-            parts.annotations.append(content)
-        else:
-            tables.append(Table.sniffed(file))
-    if not read and not tables:
-        names = some_of(file.name for file in files)
-        raise InputError(
-            f"There are no expression values in {names or 'the input'}. Add the matrix. For RNA-seq on GEO, that is "
-            "the count table among the series' supplementary files, and the series matrix gives the labels."
-        )
-    _sort_tables(tables, spare, read, parts, hints)
-    order = [file for file in [*plain, *spare] if file in read]
+    read, tables = _read_known_formats(plain, hints, parts)
+    counts = {table: _value_count(table, hints) for table in tables} if len(tables) + len(read) > 1 else {}
+    if not read:
+        main = max(tables, key=lambda table: counts.get(table, 0), default=None)
+        if main is None:
+            raise NoMatrixError(
+                f"There are no expression values in {some_of(file.name for file in files) or 'the input'}. Add the "
+                "matrix. For RNA-seq on GEO, that is the count table among the series' supplementary files."
+            )
+        tables.remove(main)
+        small = [table for table in tables if table.head and not counts[table] and _lines(table) <= MAX_SAMPLES]
+        hints = _with_sheets(hints, parts.sheets + [Sheet.of(table) for table in small if not _describes_genes(table)])
+        try:
+            read[main.file] = read_delimited(main, hints)
+        except NoValuesError as error:
+            raise NoMatrixError(str(error)) from error
+    matrix = next(iter(read.values()))
+    for table in tables:
+        if not _place(table, counts[table], matrix, parts):
+            read[table.file] = read_delimited(table, hints)
+    _place_spare_sheets(spare, matrix, parts)
+    order = [file for file in plain if file in read]
     parts.matrices = [read[file] for file in order]
     tidy_counts(parts.matrices, order)
+    return parts
+
+
+def sort_extras(files: list[File], matrix: Matrix) -> Parts:
+    """The labels and annotation for a matrix that is already read."""
+    parts = Parts()
+    plain, spare = _without_workbooks(files, None, Hints(), [])
+    read, tables = _read_known_formats(plain, Hints(), parts)
+    for table in tables:
+        count = _value_count(table, Hints())
+        if count >= _SURELY_VALUES * _lines(table) or not _place(table, count, matrix, parts):
+            raise OtherMatrixError(f"'{table.name}' holds expression values. Read it as a study of its own.")
+    if read:
+        raise OtherMatrixError(f"'{next(iter(read)).name}' holds expression values. Read it as a study of its own.")
+    _place_spare_sheets(spare, matrix, parts)
     return parts
 
 
@@ -126,50 +151,67 @@ def _value_count(table: Table, hints: Hints) -> float:
         # It has numbers, and reading it will say what is wrong with it.
         return table.file.survey.lines * len(table.head[-1][1]) / 2
     values = len(layout.value_columns)
-    return max(table.file.survey.lines, 1) * values * (values / (values + len(layout.text_columns))) ** 2
+    return _lines(table) * values * (values / (values + len(layout.text_columns))) ** 2
 
 
-def _sort_tables(tables: list[Table], spare: list[File], read: dict[File, Matrix], parts: Parts, hints: Hints) -> None:
-    """The table with most values is a matrix. Each other is known by whether it names its samples or its genes."""
-    counts = {table: _value_count(table, hints) if len(tables) > 1 or read else 1 for table in tables}
-    tables = sorted(tables, key=counts.__getitem__, reverse=True)
-    if not read:
-        main = tables.pop(0)
-        small = [Sheet.of(t) for t in tables if t.head and not counts[t] and t.file.survey.lines <= MAX_SAMPLES]
-        unnamed = [sheet for sheet in small if not _describes_genes(sheet)]
-        read[main.file] = read_delimited(main, hints := _with_sheets(hints, parts.sheets + unnamed))
-    matrix = next(iter(read.values()))
-    for table in [*tables, *map(Table.sniffed, spare)]:
-        short = table.file.survey.lines <= 5 * MAX_SAMPLES
-        fits_genes = annotation.names_genes_of(table, matrix.gene_ids or [])
-        narrow = bool(table.head) and len(table.head[-1][1]) == 1
-        if (
-            short
-            and table.head
-            and not (fits_genes and counts.get(table))
-            and names_samples_of(Sheet.of(table), matrix)
-        ):
-            parts.sheets.append(Sheet.of(table))
-        elif table not in counts:
-            if fits_genes and not _value_count(table, hints):
-                parts.annotations.append(table)
-        elif _is_more_values(table, counts[table], matrix) and not narrow:
-            read[table.file] = read_delimited(table, hints)
-        elif fits_genes or annotation.has_symbol_heading(table) or not short:
-            parts.annotations.append(table)
+def _read_known_formats(files: list[File], hints: Hints, parts: Parts) -> tuple[dict[File, Matrix], list[Table]]:
+    """Adds sheets and annotation to `parts`. Returns the matrices, and the plain tables, whose role is still open."""
+    read, tables = {}, []
+    for file in files:
+        if _GENE_SETS.search(file.name):
+            parts.notes.append(f"'{file.name}' holds gene sets, and was set aside. Add it where enrichment is shown.")
+        elif isinstance(content := _known_format(file, hints), Matrix):
+            read[file] = content
+        elif isinstance(content, Sheet):
+            parts.sheets.append(content)
+        elif content:
+            parts.annotations.append(content)
         else:
-            parts.sheets.append(Sheet.of(table))
+            tables.append(Table.sniffed(file))
+    return read, tables
 
 
-def _is_more_values(table: Table, count: float, matrix: Matrix) -> bool:
+def _lines(table: Table) -> int:
+    return max(table.file.survey.lines, 1)
+
+
+def _place(table: Table, values: float, matrix: Matrix, parts: Parts) -> bool:
+    """Add a table to the labels or the annotation, by whether it names samples or genes. False if it has values."""
     genes, samples = matrix.values.shape
-    lines = table.file.survey.lines
-    is_list_of_samples = lines <= samples + 2 < genes and count < genes
-    return count >= 0.4 * max(lines, 1) and not is_list_of_samples and (len(table.head) > 1 or count >= genes / 2)
+    fits_genes = annotation.names_genes_of(table, matrix.gene_ids or [])
+    is_numbers = values >= 0.4 * _lines(table) and len(table.head[-1][1]) > 1
+    has_row_a_sample = _lines(table) <= samples + 2 < genes and values < genes
+    if not (fits_genes and is_numbers) and _names_samples(table, matrix):
+        parts.sheets.append(Sheet.of(table))
+    elif is_numbers and (fits_genes or not has_row_a_sample):
+        return False
+    elif fits_genes or annotation.has_symbol_heading(table) or _lines(table) > MAX_SAMPLES_READ:
+        parts.annotations.append(table)
+    else:
+        parts.sheets.append(Sheet.of(table))
+    return True
 
 
-def _describes_genes(sheet: Sheet) -> bool:
-    return any(cell in words.SYMBOL or cell in words.GENE_ID for cell in sheet.rows[0])
+def _place_spare_sheets(files: list[File], matrix: Matrix, parts: Parts) -> None:
+    for table in map(Table.sniffed, files):
+        values = _value_count(table, Hints())
+        if values < _SURELY_VALUES * _lines(table) and _names_samples(table, matrix):
+            if not (values and annotation.names_genes_of(table, matrix.gene_ids or [])):
+                parts.sheets.append(Sheet.of(table))
+        elif (
+            not values
+            and annotation.has_symbol_heading(table)
+            and annotation.names_genes_of(table, matrix.gene_ids or [])
+        ):
+            parts.annotations.append(table)
+
+
+def _names_samples(table: Table, matrix: Matrix) -> bool:
+    return bool(table.head) and _lines(table) <= MAX_SAMPLES_READ and names_samples_of(Sheet.of(table), matrix)
+
+
+def _describes_genes(table: Table) -> bool:
+    return any(cell in words.SYMBOL or cell in words.GENE_ID for cell in table.head[0][1])
 
 
 def _with_sheets(hints: Hints, sheets: list[Sheet]) -> Hints:

@@ -47,6 +47,7 @@ SUBJECT = Words(_SUBJECT)
 BATCH = Words(_BATCH)
 SAMPLE_ID = Words(_SAMPLE_ID)
 NOT_A_CLASS = Words(_SUBJECT, _BATCH, _SAMPLE_ID, "sex|gender|age|rep(?:licate)?|split|set|file|units?|paired")
+NUISANCE = Words(_BATCH, "sex|gender|age|file|run|split|source|platform|rin|.*(?:date|batch).*")
 SAMPLE_PROPERTY = Words(
     *_CLASS, _SUBJECT, _BATCH, _SAMPLE_ID, "sex|gender|age|stage|grade|time(?:point)?|dose|replicate|eweight|y"
 )

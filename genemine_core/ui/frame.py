@@ -6,6 +6,7 @@ import streamlit as st
 
 from genemine_core.errors import InputError
 from genemine_core.ui.components import style_sheet
+from genemine_core.ui.history import show_history
 from genemine_core.ui.jobs import Job
 from genemine_core.ui.state import URL_KEY, workspace
 from genemine_core.ui.steps import POLL_SECONDS, EndOfPage, job_status
@@ -34,6 +35,7 @@ def run_page(page: Any) -> None:
     summary = st.sidebar.empty()
     said = _summary(space)
     summary.markdown(said)
+    offered = _offer_history(space)
     watching = _watch_jobs(space)
     try:
         page.run()
@@ -43,6 +45,8 @@ def run_page(page: Any) -> None:
         pass
     if (now := _summary(space)) != said:
         summary.markdown(now)
+    if not offered:
+        _offer_history(space)
     if not watching:
         _watch_jobs(space)
 
@@ -55,6 +59,14 @@ def _summary(space: Workspace) -> str:
     if settings.genes.preset:
         facts.append(f"preset {settings.genes.preset}")
     return f"**{md(space.study.name)}**  \n{md(space.study.summary())}  \n:gray[{' · '.join(facts)}]"
+
+
+def _offer_history(space: Workspace) -> bool:
+    current = space.run
+    earlier = sum(run is not current for run in space.runs)
+    if earlier and st.sidebar.button("Earlier runs", icon=":material/history:", key="history"):
+        show_history()
+    return bool(earlier)
 
 
 def _watch_jobs(space: Workspace) -> bool:

@@ -1,9 +1,11 @@
 """What the browser fetches beside Streamlit's own traffic: plotly.js, and the downloads that it has a hand in."""
 
+import posixpath
 import tempfile
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from typing import IO, Any
 
+import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response, StreamingResponse
@@ -18,6 +20,7 @@ from genemine_core.reporting.writing import write_zip
 from genemine_core.ui.server import WORKSPACES
 
 MOST_POSTED_BYTES = 256 * 2**20
+_ROOT = posixpath.join("/", st.get_option("server.baseUrlPath").strip("/"), "genemine")
 
 
 async def _table(_: Request, figure: Figure) -> Response:
@@ -77,11 +80,11 @@ def _offered(file: str, kind: type, method: str, respond: Callable[[Request, Any
         response.headers["Cache-Control"] = "no-store"
         return response
 
-    return Route(f"/genemine/{{workspace}}/{{token}}/{file}", endpoint, methods=[method])
+    return Route(f"{_ROOT}/{{workspace}}/{{token}}/{file}", endpoint, methods=[method])
 
 
 ROUTES = [
-    Route("/genemine/plotly.js", lambda _: FileResponse(plotly_script(), media_type="text/javascript")),
+    Route(f"{_ROOT}/plotly.js", lambda _: FileResponse(plotly_script(), media_type="text/javascript")),
     _offered("table.csv", Figure, "GET", _table),
     _offered("figure.pdf", Figure, "POST", _pdf),
     _offered("figures.json", Export, "GET", _figures),

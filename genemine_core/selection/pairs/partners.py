@@ -2,7 +2,8 @@
 
 With r their correlation over all samples and w that within classes, two normal genes say ½·log((1 − r²)/(1 − w²))
 more together than apart. That is zero or less in two ways, and each has its null: the genes are unrelated to the
-class (shuffle the labels), or unrelated to each other (shuffle one gene within classes, which keeps its effect).
+class (shuffle the labels), or unrelated to each other (uncouple them: flip, for random subjects, the sign of one
+gene's departure from its class mean). Flips keep each gene's effect and spread, and leave an outlier in its sample.
 """
 
 from dataclasses import dataclass
@@ -23,8 +24,8 @@ from genemine_core.selection.pairs.significance import (
 )
 from genemine_core.selection.pairs.values import residuals
 
-UNCOUPLINGS = 40
-"""Shuffles within classes. Each needs all correlations anew, so there are fewer than shuffles of the labels."""
+UNCOUPLINGS = 39
+"""Each needs all correlations anew. With this many, chance beats them all in 1 of 40 studies: the partners' 2.5%."""
 _TILE = 512
 _DRAWS_AT_ONCE = 50
 # Keeps two copies of one probe, whose gap is rounding error, from scoring.
@@ -39,16 +40,16 @@ class _Search:
     """Labellings × (classes − 1) × units, the true one first: orthonormal directions that tell classes apart."""
     model: np.ndarray
     """Orthonormal columns that span the nuisance and the true classes."""
-    uncouplings: np.ndarray
-    """Orders of the units that keep each in its class."""
+    flips: np.ndarray
+    """Uncouplings × units: 1 or −1, the same for all units of a subject."""
     freedom: int
 
 
 def find_partners(
-    scores: np.ndarray, nuisance: np.ndarray, labellings: np.ndarray, rng: np.random.Generator, runner: Runner
+    scores: np.ndarray, nuisance: np.ndarray, labellings: np.ndarray, flips: np.ndarray, runner: Runner
 ) -> Candidates:
     """Score every pair of rows. `labellings` has the true classes first, and then their shuffles."""
-    search = _set_up(scores, orthonormal(nuisance), labellings, rng)
+    search = _set_up(scores, orthonormal(nuisance), labellings, flips)
     starts = range(0, len(scores), _TILE)
     tiles = [(first, second) for first in starts for second in starts if first <= second]
     observing, shuffling = runner.split(1, 50)
@@ -65,17 +66,14 @@ def find_partners(
     return Candidates(pairs, found, _information(search, pairs), q)
 
 
-def _set_up(scores: np.ndarray, nuisance: np.ndarray, labellings: np.ndarray, rng: np.random.Generator) -> _Search:
-    classes = labellings[0]
+def _set_up(scores: np.ndarray, nuisance: np.ndarray, labellings: np.ndarray, flips: np.ndarray) -> _Search:
     contrasts = np.stack([residuals(indicators(labels)[:, 1:].T, nuisance) for labels in labellings])
     _, lengths, axes = np.linalg.svd(contrasts, full_matrices=False)
     axes *= lengths[..., None] > 1e-8  # A shuffle can coincide with a batch, and then says nothing.
     model = np.hstack([nuisance, axes[0].T])
-    uncouplings = np.empty((UNCOUPLINGS, len(classes)), dtype=np.intp)
-    uncouplings[:, np.argsort(classes, kind="stable")] = np.argsort(classes + rng.random(uncouplings.shape))
     genes = _unit_length(residuals(scores, nuisance))
-    single = np.float32
-    return _Search(single(genes), single(axes), single(model), uncouplings, len(classes) - model.shape[1])
+    genes, axes, model, flips = (array.astype(np.float32) for array in (genes, axes, model, flips))
+    return _Search(genes, axes, model, flips, len(model) - model.shape[1])
 
 
 def _unit_length(rows: np.ndarray) -> np.ndarray:
@@ -120,11 +118,11 @@ def _count_chance(shared: tuple[_Search, np.ndarray], tile: tuple[int, int]) -> 
     within = residuals(first, search.model)
     between, lengths = first - within, 1 / effects[0][0, -1, :, None]
     uncoupled_scores = []
-    for order in search.uncouplings:
+    for signs in search.flips:
         check_cancelled()
-        uncoupled = between + lengths * _unit_length(residuals(within.take(order, axis=1), search.model))
+        uncoupled = between + lengths * _unit_length(residuals(within * signs, search.model))
         uncoupled_scores.append(_scan(np.matmul(uncoupled, second.T, out=correlations), *effects, *rules)[:, 3])
-    return expected + reaching(found, np.concatenate(uncoupled_scores)) / UNCOUPLINGS, beaten
+    return expected + reaching(found, np.concatenate(uncoupled_scores)) / len(search.flips), beaten
 
 
 def _information(search: _Search, pairs: np.ndarray) -> np.ndarray:
@@ -178,9 +176,10 @@ def _scan(
 
 @kernel
 def _score(total: float, first: np.ndarray, second: np.ndarray, freedom: int) -> float:
-    """The synergy as a χ², capped by how far the genes' gap outdoes their sum in telling classes apart.
+    """The synergy as a χ², less what the weaker gene says alone: two markers must do more than add up a little better.
 
-    The cap holds back strong markers that share their signal, whose synergy is estimated loosely.
+    It is capped by how far the genes' gap outdoes their sum in telling classes apart. That holds back strong markers
+    that share their signal, whose synergy is estimated loosely.
     """
     between = own = 0.0
     for axis in range(len(first) - 1):
@@ -192,4 +191,5 @@ def _score(total: float, first: np.ndarray, second: np.ndarray, freedom: int) ->
     shared = 2 * between * scale * np.sign(within)
     in_gap = np.sqrt(np.log1p(max(own - shared, 0.0) / (2 * (1 - abs(within)) + _RIDGE)))
     in_sum = np.sqrt(np.log1p(max(own + shared, 0.0) / (2 * (1 + abs(within)))))
-    return min(synergy, freedom * max(in_gap - in_sum, 0.0) ** 2)
+    weaker = 2 * freedom * np.log(min(first[-1], second[-1]))
+    return min(synergy - weaker, freedom * max(in_gap - in_sum, 0.0) ** 2)

@@ -9,7 +9,7 @@ from genemine_core.errors import TooSmallError
 from genemine_core.preparing import Design, Prepared
 from genemine_core.preparing.design import indicators
 from genemine_core.runner import Runner
-from genemine_core.selection.pairs.partners import find_partners
+from genemine_core.selection.pairs.partners import UNCOUPLINGS, find_partners
 from genemine_core.selection.pairs.significance import MOST_PAIRS, Candidates
 from genemine_core.selection.pairs.switches import find_switches
 from genemine_core.selection.pairs.values import (
@@ -87,7 +87,8 @@ def find_pairs(prepared: Prepared, design: Design, settings: Settings, runner: R
     if layout.is_paired:
         scores = normal_scores(without(values, layout.blocks, layout.classes))
     del values
-    partners = find_partners(scores, np.hstack([layout.blocks, level]), labellings, rng, for_partners)
+    flips = rng.choice([-1, 1], (UNCOUPLINGS, design.subjects.max() + 1))[:, design.subjects[design.unit_leaders]]
+    partners = find_partners(scores, np.hstack([layout.blocks, level]), labellings, flips, for_partners)
 
     rows = prepared.rows[genes]
     tables = [_table(kind, found, rows) for kind, found in zip(_KINDS, (partners, switches), strict=True)]
@@ -132,7 +133,7 @@ def _table(kind: str, found: Candidates, rows: np.ndarray) -> pd.DataFrame:
             "row_b": pairs[:, 1],
             "kind": pd.Series([kind] * len(pairs), dtype="str"),
             "score": found.scores,
-            # The searches share the error rate evenly, so that a wealth of one kind lets no chance pairs of the other in.
+            # Each kind has half the error rate, so that a wealth of one lets in no chance pairs of the other.
             "q_value": np.minimum(len(_KINDS) * found.q_values, 1),
             "information_a": alone[:, 0],
             "information_b": alone[:, 1],

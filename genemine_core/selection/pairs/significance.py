@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtri
 
+from genemine_core.selection.significance import false_discovery_rates
+
 MOST_PAIRS = 5000
 """A search keeps this many of its best pairs."""
-_CHANCE_PAIRS_AT_FLOOR = 200
+_CHANCE_PAIRS_AT_FLOOR = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +26,7 @@ class Candidates:
 
 
 def lowest_score(genes: int, class_count: int) -> float:
-    """The χ² that a few hundred pairs reach by chance. Lower scores cannot be significant, and are not kept."""
+    """The χ² that some fifty pairs would reach by chance. Lower scores are too weak to tell from it, and are not kept."""
     pairs = genes * (genes - 1) / 2
     return float(chdtri(class_count - 1, min(_CHANCE_PAIRS_AT_FLOOR / pairs, 0.1)))
 
@@ -59,5 +61,4 @@ def q_values(scores: np.ndarray, expected: np.ndarray, beaten: int, shuffles: in
     `expected` counts the chance pairs at each score, and `beaten` the shuffles that reach the best one. Chance pairs
     come in clumps, as genes are correlated, so no q-value is below the exact p-value of the best pair.
     """
-    rates = expected / reaching(scores, scores)
-    return np.clip(np.minimum.accumulate(rates[::-1])[::-1], (beaten + 1) / (shuffles + 1), 1)
+    return np.maximum(false_discovery_rates(scores, expected), (beaten + 1) / (shuffles + 1))

@@ -40,9 +40,10 @@ def find_switches(values: np.ndarray, labellings: np.ndarray, runner: Runner) ->
     best = best_of_all(observing.map(_observe, shared, _bands(count), "Searching for switches"), 4 * MOST_PAIRS)
 
     # Two markers that share a signal in one class also change their agreement, but they have no synergy.
+    # So a pair scores no more than its synergy, as a χ².
     high = values > np.median(values, axis=1, keepdims=True)
     synergy = _information(high, best[:, 1:3].astype(np.intp), classes) @ np.array([-1, -1, 1])
-    best[:, 3] = np.minimum(best[:, 3], 2 * (2 * np.log(2) * len(classes) * synergy))
+    best[:, 3] = np.minimum(best[:, 3], 2 * np.log(2) * len(classes) * synergy)
     best = best_hits(best[best[:, 3] >= shared[2]])
     pairs, found = best[:, 1:3].astype(np.intp), best[:, 3]
     if not len(best):

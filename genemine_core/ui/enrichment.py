@@ -1,0 +1,64 @@
+"""The Genes page's section on what the listed genes do."""
+
+from functools import partial
+
+import streamlit as st
+
+from genemine_core.analysis import Analysis
+from genemine_core.reading.gene_sets import GeneSets, go_processes, read_gene_sets
+from genemine_core.reporting.enrichment import enrichment_figure, enrichment_summary, enrichment_table, ncbi_link
+from genemine_core.reporting.sections.enrichment import section
+from genemine_core.selection.enrichment import enrich
+from genemine_core.ui.state import workspace
+from genemine_core.ui.text import md, plain_errors
+from genemine_core.ui.widgets import show_figure, show_table
+
+__all__ = ["enrichment_section", "ncbi_link"]
+
+_KEPT = "gene_sets"
+_COLUMNS = {
+    "name": st.column_config.TextColumn("Set", width="large"),
+    "q_value": st.column_config.NumberColumn("q-value", format="%.2g"),
+    "listed": st.column_config.NumberColumn("On the list"),
+    "measured": st.column_config.NumberColumn("Measured"),
+    "fold_enrichment": st.column_config.NumberColumn("Times expected", format="%.1f"),
+    "genes": st.column_config.TextColumn("Genes", width="large"),
+}
+
+
+def enrichment_section(analysis: Analysis) -> None:
+    """Enrichment of the list at the current threshold. The gene stage must be computed."""
+    above = st.container()
+    collection = _chosen_sets() or go_processes()
+    with above:
+        if not len(rows := analysis.select().rows):
+            st.info("The gene list is empty, so there is nothing to test for enrichment.", icon=":material/info:")
+            return
+        found = enrich(analysis.prepared, rows, collection)
+        st.markdown(f"**{md(enrichment_summary(found, collection))}**")
+        if not found.table.empty:
+            show_figure(enrichment_figure(found))
+            show_table(enrichment_table(found, collection), view=found.table[list(_COLUMNS)], column_config=_COLUMNS)
+
+
+def _chosen_sets() -> GeneSets | None:
+    """The uploaded sets, which stay in force, also for the export, until the user returns to the Gene Ontology."""
+    space = workspace()
+    upload = st.file_uploader(
+        "Use your own gene sets (GMT)",
+        key="gene_set_file",
+        help="A set on each line: its name, a description, then its genes, with tabs between them. MSigDB has many.",
+    )
+    if upload is not None and upload.file_id != st.session_state.get("gene_set_file_read"):
+        with plain_errors():
+            space.kept[_KEPT] = read_gene_sets(upload)
+            space.sections["enrichment"] = partial(section, collection=space.kept[_KEPT])
+            st.session_state["gene_set_file_read"] = upload.file_id
+    if _KEPT in space.kept:
+        st.button("Return to the Gene Ontology", on_click=_forget_sets)
+    return space.kept.get(_KEPT)
+
+
+def _forget_sets() -> None:
+    workspace().kept.pop(_KEPT, None)
+    workspace().sections.pop("enrichment", None)

@@ -1,0 +1,152 @@
+"""Which genes act together?"""
+
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from genemine_core import ui
+from genemine_core.analysis import Analysis
+from genemine_core.reporting import joint_relevance, pairs
+from genemine_core.reporting.sections import joint_relevance as joint_relevance_export
+from genemine_core.reporting.sections import pairs as pairs_export
+from genemine_core.reporting.spreadsheets import csv_bytes
+from genemine_core.selection.pairs.network import NETWORK_GENES, Network, relevance_network
+from genemine_core.settings import PairSettings
+from genemine_core.settings.genes import MAX_PERMUTATIONS
+from genemine_core.settings.pairs import MAX_SEARCHED_GENES
+from genemine_core.ui.widgets import MOST_ROWS
+
+number = st.column_config.NumberColumn
+PAIR_COLUMNS = {
+    "kind": st.column_config.TextColumn("Kind", help=" ".join(pairs.KIND_NOTES.values())),
+    "q_value": number("q-value", format="%.3f", help="It accounts for every pair that was tried."),
+    "information_a": number("A alone", format="%.2f"),
+    "information_b": number("B alone", format="%.2f"),
+    "information_both": number("Together", format="%.2f"),
+    "synergy": number("Synergy", format="%.2f"),
+}
+EDGE_COLUMNS = {
+    "joint_relevance": number("Joint relevance", format="%.3f"),
+    "expected_joint_relevance": number("Expected", format="%.3f"),
+    "beyond_frequencies": st.column_config.CheckboxColumn("Beyond own frequencies"),
+    "correlation": number("Correlation", format="%.2f"),
+}
+
+
+def named(analysis: Analysis, frame: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """A table of pairs with the genes' display names in front."""
+    names = analysis.study.gene_names
+    genes = {f"Gene {side}": [names[row - 1] for row in frame[f"row_{side.lower()}"]] for side in "AB"}
+    return pd.concat([pd.DataFrame(genes), frame[columns]], axis=1)
+
+
+def show_search(analysis: Analysis) -> None:
+    if not analysis.has("pairs"):
+        st.markdown(
+            "Some genes say little alone, and tell the classes apart only side by side. Trees and gene lists miss "
+            "them, so this search tries every pair."
+        )
+    if (result := ui.stage_result("pairs")) is not None:
+        ui.answer(pairs.pairs_summary(analysis))
+        st.caption(pairs.search_scope(result))
+        if len(result.searched) < result.eligible:
+            searched = pairs.searched_table(analysis)
+            ui.download("Searched genes", f"{searched.name}.csv", lambda: csv_bytes(searched.frame))
+        if not pairs.significant_pairs(analysis).empty:
+            show_pairs(analysis)
+    show_settings(analysis)
+
+
+def show_pairs(analysis: Analysis) -> None:
+    found, names = list(pairs.significant_pairs(analysis).head(MOST_ROWS).itertuples()), analysis.study.gene_names
+    by_label = {f"{names[pair.row_a]} and {names[pair.row_b]}": pair for pair in found}
+    left, right = st.columns([3, 2], gap="large")
+    with right:
+        pair = by_label[st.selectbox("Pair to plot", list(by_label))]
+        st.markdown(
+            f"Alone, {ui.md(names[pair.row_a])} says **{pair.information_a:.2f}** bits about the class and "
+            f"{ui.md(names[pair.row_b])} says **{pair.information_b:.2f}**. Together they say "
+            f"**{pair.information_both:.2f}** (q = {pair.q_value:.2g})."
+        )
+        st.caption("This is a pattern in the data. It does not show that the two genes touch or regulate each other.")
+    with left:
+        ui.show_figure(pairs.pair_scatter(analysis, pair.row_a, pair.row_b, pair.kind))
+    ui.workspace().sections["pairs"] = partial(pairs_export.section, chosen=(pair.row_a, pair.row_b))
+    table = pairs.pair_table(analysis)
+    ui.show_table(table, view=named(analysis, table.frame, list(PAIR_COLUMNS)), column_config=PAIR_COLUMNS)
+    ui.download("These pairs for Cytoscape (GraphML)", "pairs.graphml", lambda: pairs.pairs_graphml(analysis))
+
+
+def show_settings(analysis: Analysis) -> None:
+    current = analysis.settings.pairs
+    with st.expander("Search settings"), st.form("pair_settings", border=False):
+        left, right = st.columns(2)
+        permutations = left.number_input(
+            "Permutations",
+            1,
+            MAX_PERMUTATIONS,
+            current.permutations,
+            step=100,
+            placeholder="Automatic",
+            help="More permutations allow smaller q-values, and take longer.",
+        )
+        genes = right.number_input(
+            "Most genes to search",
+            2,
+            MAX_SEARCHED_GENES,
+            current.max_genes,
+            step=1000,
+            placeholder="Automatic",
+            help="The most variable genes are taken. Twice the genes take four times as long.",
+        )
+        if st.form_submit_button("Search with these settings"):
+            space = ui.workspace()
+            space.set_settings(replace(space.settings, pairs=PairSettings(permutations=permutations, max_genes=genes)))
+            space.start("pairs")
+            st.rerun()
+
+
+def show_shared_trees(analysis: Analysis) -> None:
+    if (result := ui.stage_result("genes")) is None:
+        st.caption("The network and the heatmap come from the trees that are grown when genes are found.")
+    elif (network := relevance_network(analysis.prepared, result)) is None:
+        reason = "This preset grows no trees" if result.forest is None else "The trees use fewer than two genes"
+        st.info(f"{reason}, so there is no joint relevance to show.", icon=":material/info:")
+    else:
+        show_network(analysis, network)
+
+
+def show_network(analysis: Analysis, network: Network) -> None:
+    study, space = analysis.study, ui.workspace()
+    answer = st.container()
+    left, right = st.columns(2, gap="large")
+    default = space.kept.get("network_genes", joint_relevance.SHOWN_GENES)
+    count = left.slider("Most relevant genes to show", 2, NETWORK_GENES, default, key="network_genes")
+    space.kept["network_genes"] = count
+    space.sections["joint_relevance"] = partial(joint_relevance_export.section, genes=count)
+    shown = network.top(count)
+    rows = {study.gene_names[row]: row for row in shown.rows.tolist()}
+    focus = right.selectbox("Show the links of one gene", list(rows), index=None, placeholder="All genes")
+    with answer:
+        st.markdown(ui.md(joint_relevance.network_summary(study, shown)))
+    ui.show_figure(joint_relevance.network_figure(analysis, shown, None if focus is None else rows[focus]))
+    ui.show_figure(joint_relevance.joint_heatmap(study, shown))
+    table = joint_relevance.joint_relevance_table(study, network)
+    ui.show_table(table, view=named(analysis, table.frame, list(EDGE_COLUMNS)), column_config=EDGE_COLUMNS)
+    make = partial(joint_relevance.network_graphml, analysis, network)
+    ui.download("This network for Cytoscape (GraphML)", "joint_relevance.graphml", make)
+    if st.toggle("Plot two of these genes against each other"):
+        best, (left, right) = shown.edges.iloc[0], st.columns(2)
+        first = left.selectbox("Gene across", list(rows), int(best["a"]))
+        second = right.selectbox("Gene upwards", list(rows), int(best["b"]))
+        ui.show_figure(pairs.pair_scatter(analysis, rows[first], rows[second], name="two_genes"))
+
+
+st.title("Gene pairs")
+current = ui.require_study()
+ui.preset_label(current)
+show_search(current)
+st.subheader("Genes that share trees", anchor=False, divider="gray")
+show_shared_trees(current)
