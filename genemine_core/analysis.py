@@ -20,6 +20,13 @@ if TYPE_CHECKING:
 
 Stage = Literal["genes", "panel", "pairs", "accuracy", "optimistic"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
+STAGE_LABELS: dict[Stage, str] = {
+    "genes": "Finding genes",
+    "panel": "Finding the smallest panel",
+    "pairs": "Searching gene pairs",
+    "accuracy": "Measuring accuracy",
+    "optimistic": "Measuring accuracy as published",
+}
 
 
 class Analysis:
@@ -28,7 +35,9 @@ class Analysis:
     Stages import their code when they run, so that a gene list never waits for scikit-learn to load.
     """
 
-    def __init__(self, study: Study, settings: Settings | None = None, results: Mapping[Stage, Any] | None = None):
+    def __init__(
+        self, study: Study, settings: Settings | None = None, results: Mapping[Stage, Any] | None = None
+    ) -> None:
         """`results` are stages already computed for this study and these settings, as from a project file."""
         self.study = study
         self.settings = settings or Settings()

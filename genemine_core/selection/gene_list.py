@@ -9,7 +9,7 @@ from genemine_core.errors import InputError
 from genemine_core.selection.genes import FEWEST_GROUPINGS, GeneResult
 from genemine_core.selection.significance import Evidence
 from genemine_core.settings import Threshold
-from genemine_core.study import some_of
+from genemine_core.settings.genes import check_threshold
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,9 @@ class GeneList:
 
 
 def select(result: GeneResult, threshold: Threshold) -> GeneList:
-    _check(result, threshold)
+    check_threshold(threshold, result.preset, result.class_names)
+    if threshold.min_fold_change > 1 and not result.effects.is_log:
+        raise InputError("Raw values have no fold change to filter by. Drop that filter, or set another scale.")
     if result.stand_in is not None and result.information is not None:
         redundant = result.stand_in != result.rows
         ranking = np.lexsort((result.rows, -result.information, redundant))
@@ -114,20 +116,3 @@ def _by_relevance(result: GeneResult, threshold: Threshold, evidence: Evidence |
         cut = float(forest.relevance[ranking[max(passed - 1, 0)]])
     too_few = threshold.rule == "beta" and forest.null_counts.sum() * threshold.level < 1
     return GeneList(result, threshold, ranking, passed, forest.by_chance(cut), evidence, parametric, bool(too_few), cut)
-
-
-def rules_of(result: GeneResult) -> tuple[str, ...]:
-    """The rules that this result can answer."""
-    return {None: ("fdr", "fwer", "beta", "top"), "li2004": ("beta", "top"), "guo2006": ("top",)}[result.preset]
-
-
-def _check(result: GeneResult, threshold: Threshold) -> None:
-    if threshold.rule not in rules_of(result):
-        raise InputError(
-            f"The preset {result.preset} has no rule '{threshold.rule}'. Choose {some_of(rules_of(result))}, "
-            "or run without the preset."
-        )
-    if threshold.up_in is not None and threshold.up_in not in result.class_names:
-        raise InputError(f"There is no class '{threshold.up_in}'. Choose from {some_of(result.class_names, 12)}.")
-    if threshold.min_fold_change > 1 and not result.effects.is_log:
-        raise InputError("Raw values have no fold change to filter by. Drop that filter, or set another scale.")

@@ -1,7 +1,7 @@
 """How genes are scored, and where the list is cut."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from genemine_core.errors import InputError
 from genemine_core.settings.checks import check_choice, check_share, check_whole
@@ -16,6 +16,8 @@ Direction = Literal["both", "up", "down"]
 
 MAX_PERMUTATIONS = 100_000
 DEFAULT_LEVELS: dict[Rule, float] = {"fdr": 0.05, "fwer": 0.05, "beta": 0.01}
+RULES_OF: dict[str | None, tuple[Rule, ...]] = {None: get_args(Rule), "li2004": ("beta", "top"), "guo2006": ("top",)}
+"""The rules that each preset can answer."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,3 +89,13 @@ class Threshold:
         check_whole("The number of top genes", self.top, 1, 1_000_000)
         if not self.min_fold_change >= 1:
             raise InputError(f"The fold change is {self.min_fold_change!r}. Give a ratio of 1 or more, such as 2.")
+
+
+def check_threshold(threshold: Threshold, preset: str | None, class_names: tuple[str, ...]) -> None:
+    if threshold.rule not in RULES_OF[preset]:
+        raise InputError(
+            f"The preset {preset} has no rule '{threshold.rule}'. Choose {' or '.join(RULES_OF[preset])}, "
+            "or run without the preset."
+        )
+    if threshold.up_in is not None and threshold.up_in not in class_names:
+        raise InputError(f"There is no class '{threshold.up_in}'. Choose from {', '.join(class_names)}.")

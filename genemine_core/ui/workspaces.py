@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from genemine_core.analysis import STAGES, Analysis, Stage
+from genemine_core.analysis import STAGE_LABELS, STAGES, Analysis, Stage
 from genemine_core.reporting.sections import SectionMaker
 from genemine_core.runner import Runner
 from genemine_core.settings import Settings, Threshold
@@ -22,13 +22,6 @@ MOST_RUNS = 10
 _MOST_STAGES_A_RUN = 12
 _MOST_OTHER_JOBS = 8
 _MOST_OFFERS = 100
-STAGE_LABELS: dict[Stage, str] = {
-    "genes": "Finding genes",
-    "panel": "Finding the smallest panel",
-    "pairs": "Searching gene pairs",
-    "accuracy": "Measuring accuracy",
-    "optimistic": "Measuring accuracy as published",
-}
 
 
 @dataclass(eq=False)

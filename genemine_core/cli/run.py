@@ -1,0 +1,133 @@
+"""`genemine run`: a whole analysis, from files or from a saved project, into a folder."""
+
+import argparse
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import get_args
+
+from genemine_core.analysis import STAGE_LABELS, STAGES, Analysis, Stage
+from genemine_core.cli.inputs import add_input_arguments, advice, study_from_arguments
+from genemine_core.cli.options import add_setting_options, settings_from_arguments
+from genemine_core.errors import InputError, TooSmallError
+from genemine_core.reporting.export import Export, check_outputs
+from genemine_core.reporting.methods import preset_notice
+from genemine_core.reporting.project import is_project, read_project
+from genemine_core.reporting.writing import write_folder
+from genemine_core.runner import Runner
+from genemine_core.settings import Settings
+from genemine_core.settings.genes import Preset, check_threshold
+
+_STEPS: dict[str, tuple[Stage, ...]] = {
+    "genes": ("genes",),
+    "panel": ("panel",),
+    "pairs": ("pairs",),
+    "accuracy": ("accuracy", "optimistic"),
+}
+
+
+def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", metavar="DIR", required=True, help="the folder for the results")
+    add("--overwrite", action="store_true", help="replace the results of an earlier run in that folder")
+    add("--preset", choices=get_args(Preset), help="replicate a paper, flaws included")
+    add("--only", metavar="STEPS", help=f"some of {','.join(_STEPS)} (default: all)")
+    add("--permutations", type=int, metavar="N", help="exactly N (default: follows from the study's size)")
+    add("--seed", type=int, metavar="N", help="default: 0")
+    add("--threads", type=int, metavar="N", help="default: all cores")
+    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler, such as tcp://127.0.0.1:8786")
+    add_input_arguments(parser)
+    add_setting_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    stages = _named_stages(arguments.only)
+    Runner(arguments.threads)
+    check_outputs(arguments.out, overwrite=arguments.overwrite)
+    saved = _saved_project(arguments)
+    settings = settings_from_arguments(arguments, saved.settings if saved else Settings())
+    analysis = Analysis(saved.study if saved else study_from_arguments(arguments), settings)
+    check_threshold(settings.threshold, settings.genes.preset, analysis.design.class_names)
+    stages = stages or (list(saved.results) if saved else []) or list(STAGES)
+    if settings.genes.preset == "guo2006" and "genes" in stages:
+        stages.append("panel")
+
+    left_out = _compute(analysis, [stage for stage in STAGES if stage in stages], arguments)
+    # A bare replication spends its time on trees alone.
+    bare = settings.genes.preset == "li2004" and arguments.only is not None and stages == ["genes"]
+    skipped = dict.fromkeys(("quality", "enrichment") if bare else (), _no_section)
+    export = Export(analysis, _repeating_command(arguments), skipped)
+    write_folder(export.files(tables_only=bare), Path(arguments.out), overwrite=arguments.overwrite)
+
+    lines = [f"{analysis.study.name}: {analysis.study.summary()}", preset_notice(settings), *advice(analysis.study)]
+    lines += [f"{section.title}: {section.summary}" for section in export.sections]
+    lines += [*left_out, f"The results are in {arguments.out}" + ("." if bare else ". Start with report.html.")]
+    print("\n".join(filter(None, lines)))
+
+
+def _no_section(_: Analysis) -> None:
+    return None
+
+
+def _named_stages(only: str | None) -> list[Stage]:
+    steps = [] if only is None else [step.strip().lower() for step in only.split(",")]
+    if any(step not in _STEPS for step in steps):
+        raise InputError(f"--only is '{only}'. Give one or more of {', '.join(_STEPS)}, with commas between them.")
+    return [stage for step in dict.fromkeys(steps) for stage in _STEPS[step]]
+
+
+def _saved_project(arguments: argparse.Namespace) -> Analysis | None:
+    if not any(map(is_project, arguments.matrix)):
+        return None
+    plain = argparse.ArgumentParser()
+    add_input_arguments(plain)
+    defaults = vars(plain.parse_args(arguments.matrix[:1]))
+    if any(getattr(arguments, name) != value for name, value in defaults.items()):
+        raise InputError("A project file holds its own study and labels. Give it alone, without input options.")
+    return read_project(arguments.matrix[0])
+
+
+def _compute(analysis: Analysis, stages: list[Stage], arguments: argparse.Namespace) -> list[str]:
+    """Run the stages, and return a sentence for each step that the study is too small for."""
+    reasons: dict[str, str] = {}
+    for stage in stages:
+        try:
+            with _watched_runner(STAGE_LABELS[stage], arguments) as runner:
+                getattr(analysis, stage)(runner)
+        except TooSmallError as error:
+            reasons[next(step for step, its in _STEPS.items() if stage in its)] = str(error)
+    if not analysis.results:
+        raise InputError(next(iter(reasons.values())))
+    return [f"The step '{step}' is left out. {reason}" for step, reason in reasons.items()]
+
+
+@contextmanager
+def _watched_runner(label: str, arguments: argparse.Namespace) -> Iterator[Runner]:
+    """With a progress bar, if someone is there to see it."""
+    if not sys.stderr.isatty():
+        yield Runner(arguments.threads, arguments.scheduler)
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=1.0, desc=label, leave=False, bar_format="{l_bar}{bar}| {remaining} left{postfix}") as bar:
+
+        def show(done: float, step: str) -> None:
+            bar.set_postfix_str(step, refresh=False)
+            bar.update(max(min(done, 0.999) - bar.n, 0))
+
+        yield Runner(arguments.threads, arguments.scheduler, show)
+
+
+def _repeating_command(arguments: argparse.Namespace) -> str:
+    """The same command from any folder, into a new one."""
+    files = {*arguments.matrix, *(arguments.labels or ()), *(arguments.annotation or ())}
+    words = [part for word in arguments.words for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    repeated = ["genemine", words[0]]
+    for before, word in zip(words, words[1:], strict=False):
+        if before == "--out":
+            repeated.append(f"{Path(word).absolute()}_rerun")
+        else:
+            repeated.append(str(Path(word).absolute()) if word in files else word)
+    return shlex.join(repeated)
