@@ -5,6 +5,7 @@ import socket
 import threading
 import time
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 
 from genemine_core.errors import InputError
@@ -16,6 +17,7 @@ _USUAL_PORTS = range(8501, 8601)
 
 def serve(port: int | None = None, open_browser: bool = True) -> None:
     """Serve on loopback until Ctrl-C. Without a port, take the first free one from 8501."""
+    from click import Abort
     from streamlit.web import cli
 
     port = _free_port(port)
@@ -23,9 +25,9 @@ def serve(port: int | None = None, open_browser: bool = True) -> None:
         threading.Thread(target=_open_when_ready, args=(port,), daemon=True).start()
     # As flags, these two also hold against a config file in the working folder, or the environment.
     private = [f"--server.address={_LOOPBACK}", "--browser.gatherUsageStats=false"]
-    cli.main(
-        ["run", str(_app_file()), f"--server.port={port}", "--server.headless=true", *private], standalone_mode=False
-    )
+    arguments = ["run", str(_app_file()), f"--server.port={port}", "--server.headless=true", *private]
+    with suppress(Abort):  # Ctrl-C is the usual way to stop.
+        cli.main(arguments, standalone_mode=False)
 
 
 def _app_file() -> Path:
