@@ -113,8 +113,8 @@ class Analysis:
         """The papers' protocol: genes are chosen on all samples, and only the classifier is cross-validated."""
         from genemine_core.validation.accuracy import optimistic_accuracy
 
-        genes = self._kept.get(self.key("genes"))
-        return self._once("optimistic", lambda: optimistic_accuracy(self.study, self.settings, runner, genes))
+        genes, prepared = (self._kept.get(self.key(stage)) for stage in ("genes", "prepared"))
+        return self._once("optimistic", lambda: optimistic_accuracy(self.study, self.settings, runner, genes, prepared))
 
     def signature(self, runner: Runner | None = None) -> "Signature":
         """The headline procedure, fitted on all samples. It is quick, and needs no other stage."""

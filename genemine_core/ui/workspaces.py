@@ -60,7 +60,7 @@ class Workspace:
         """What the browser may download, by token."""
         self.last_seen = time.monotonic()
         self.queue = queue
-        self._admit = admit
+        self.admit = partial(admit, self)
         self._jobs: dict[Hashable, Job] = {}
         self._run_count = 0
         self._lock = threading.RLock()
@@ -88,6 +88,8 @@ class Workspace:
             settings = self.settings if edited else Settings()
             if settings.threshold.up_in not in study.class_sizes:
                 settings = replace(settings, threshold=replace(settings.threshold, up_in=None))
+            if settings.accuracy.positive not in study.class_sizes:
+                settings = replace(settings, accuracy=replace(settings.accuracy, positive=None))
         known = (run.analysis for run in self.runs if run.analysis.study.fingerprint == study.fingerprint)
         twin = self.analysis if study is self.study else next(known, None)
         analysis = copy.copy(twin) if twin else Analysis(study)
@@ -108,7 +110,7 @@ class Workspace:
     def show(self, analysis: Analysis) -> None:
         """Make an analysis the current one, such as an earlier run's."""
         if self.study is None or not np.may_share_memory(analysis.study.values, self.study.values):
-            self._admit(self, analysis)
+            self.admit(analysis)
         with self._lock:
             if analysis.study is not self.study:
                 self.offers = {}

@@ -16,7 +16,7 @@ from genemine_core.validation.discriminant import Ranking, rank_genes
 from genemine_core.validation.folds import Folds, draw_folds, share_threads
 from genemine_core.validation.gene_sets import chosen_sets, own_rows, sets_in_fold
 from genemine_core.validation.headline import Headline, Split, nested_split, score_panels
-from genemine_core.validation.measures import MEASURES, Performance
+from genemine_core.validation.measures import MEASURES, Performance, positive_classes
 
 _LI_REPEATS = 20
 _RANDOM_STREAM = 5
@@ -108,6 +108,7 @@ def nested_accuracy(
     """
     settings = settings or Settings()
     folds = draw_folds(study, settings)
+    positive_classes(folds.class_names, settings.accuracy.positive)  # A misspelt class is refused before the work.
     runner, threads = share_threads(study, runner or Runner())
     job = _Job(study, settings, Design.of(study), folds, own_rows(study, settings), threads)
     usable = (
@@ -120,11 +121,16 @@ def nested_accuracy(
 
 
 def optimistic_accuracy(
-    study: Study, settings: Settings | None = None, runner: Runner | None = None, genes: GeneResult | None = None
+    study: Study,
+    settings: Settings | None = None,
+    runner: Runner | None = None,
+    genes: GeneResult | None = None,
+    prepared: Prepared | None = None,
 ) -> AccuracyResult:
     """The papers' protocol: prepare and choose genes on all samples, then cross-validate the classifiers alone.
 
-    The folds are the nested ones, or with the preset li2004 the paper's 500 crossed pairs.
+    The folds are the nested ones, or with the preset li2004 the paper's 500 crossed pairs. `genes` and `prepared`
+    are those of the whole study, where the caller has them already.
     """
     settings = settings or Settings()
     if settings.genes.preset == "li2004":
@@ -133,7 +139,7 @@ def optimistic_accuracy(
         folds = draw_folds(study, settings)
     design, own = Design.of(study), own_rows(study, settings)
     mining, testing = (runner or Runner()).split(genes is None, 2)
-    prepared = prepare(study, settings.preparation, seed=settings.seed)
+    prepared = prepared or prepare(study, settings.preparation, seed=settings.seed)
     chosen = chosen_sets(genes or mine_genes(prepared, design, settings, mining), prepared, design, settings)
     testing, threads = share_threads(study, testing)
     job = _Job(study, settings, design, folds, own, threads)
