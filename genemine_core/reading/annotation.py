@@ -19,32 +19,46 @@ _DATE = re.compile(
     r"|\d[.,]\d+e\+\d\d",
     re.I,
 )
+_DAY_COUNT = re.compile(r"3[6-9]\d{3}|4\d{4}")
+_ID_WITH_SYMBOL = re.compile(r"([A-Za-z][\w.@-]*)\|(?:\d+|ENS[A-Z]*G[\d.]+)|ENS[A-Z]*G[\d.]+[|_](?!PAR_Y)([A-Za-z].*)")
 _MOST_SYMBOLS_A_PROBE = 3
 
 
 def own_names(matrix: Matrix) -> tuple[tuple[str, ...], tuple[str, ...], list[str]]:
     """The symbols and descriptions that need no other file, and notes on the ids."""
     ids, table = matrix.gene_ids or [], matrix.gene_table
-    column = _symbol_column(list(table))
+    column = words.SYMBOL.best(table)
     description = next((name for name in table if name in words.DESCRIPTION), None)
     descriptions = tuple(table[description]) if description and any(table[description]) else ()
     symbols, source = (tuple(map(_symbol, table[column])) if column else ()), f"the column '{column}'"
     if not any(symbols):
+        symbols, source = _symbols_in_ids(ids), "the ids themselves"
+    if not any(symbols):
         symbols, source = _human_symbols(matrix), "the table of human genes (org.Hs.eg.db)"
     notes = [_matched(symbols, source)] if symbols else []
-    if dates := [
-        name
-        for name in dict.fromkeys([*ids, *symbols])
-        if "-" in name or not name[:1].isalpha()
-        if _DATE.fullmatch(name)
-    ]:
+    if dates := list(dict.fromkeys(_dates(ids) + _dates(symbols))):
         notes.append(
             f"Excel seems to have turned gene names into dates or numbers: {some_of(dates)}. They were kept as "
             "they are, since the original name cannot be told for sure."
         )
     if repeated := [gene for gene, count in Counter(ids).items() if count > 1]:
-        notes.append(f"Ids that stand on more than one row were kept apart: {some_of(repeated, 3)}.")
+        notes.append(f"Genes that share an id were kept apart: {some_of(repeated, 3)}.")
     return symbols, descriptions, notes
+
+
+def _dates(names: Sequence[str]) -> list[str]:
+    """A date that lost its format is a count of days since 1900. That shows only among names that are not numbers."""
+    odd = [name for name in names if "-" in name or not name[:1].isalpha()]
+    few_numbers = sum(map(str.isdecimal, odd)) * 5 < len(names)
+    return [name for name in odd if _DATE.fullmatch(name) or (few_numbers and _DAY_COUNT.fullmatch(name))]
+
+
+def _symbols_in_ids(ids: Sequence[str]) -> tuple[str, ...]:
+    """As in TP53|7157 and ENSG00000141510_TP53."""
+    if not any(map(_ID_WITH_SYMBOL.fullmatch, ids[:100])):
+        return ()
+    symbols = tuple((match[1] or match[2]) if (match := _ID_WITH_SYMBOL.fullmatch(gene)) else "" for gene in ids)
+    return symbols if symbols.count("") * 2 < len(symbols) else ()
 
 
 def has_symbol_heading(table: Table) -> bool:
@@ -69,9 +83,9 @@ def annotated(study: Study, table: Table) -> Study:
             "Give the annotation of the matrix's own platform."
         )
     key = hits.index(max(hits))
-    header = next((row for row in rows[:30] if _symbol_column(row) is not None), [""] * width)
+    header = next((row for row in rows[:30] if words.SYMBOL.best(row)), [""] * width)
     header = ["" if at == key else name for at, name in enumerate([""] * (width - len(header)) + header)]
-    column = _symbol_column(header)
+    column = words.SYMBOL.best(header)
     if column is None and width > 2 and _key(rows[0][key]) not in known:
         raise InputError(f"'{table.name}' has no column of gene symbols. Name that column 'Gene Symbol'.")
     symbol_at = header.index(column) if column else int(key == 0)
@@ -98,10 +112,6 @@ def _key(gene: str) -> str:
     return gene.partition(".")[0] if gene.startswith("ENS") else gene
 
 
-def _symbol_column(names: list[str]) -> str | None:
-    return min((name for name in names if name in words.SYMBOL), key=words.SYMBOL.rank, default=None)
-
-
 def _symbol(cell: str) -> str:
     """Several symbols are joined by ' /// '. Affymetrix's gene_assignment has the symbol second in each record."""
     if "//" not in cell:
@@ -117,7 +127,8 @@ def _matched(symbols: Sequence[str], source: str) -> str:
 
 def _human_symbols(matrix: Matrix) -> tuple[str, ...]:
     columns = [(matrix.id_name, matrix.gene_ids or [])]
-    columns += [(name, cells) for name, cells in matrix.gene_table.items() if name in words.GENE_ID]
+    if words.SYMBOL.rank(matrix.id_name) > 0:
+        columns += [(name, cells) for name, cells in matrix.gene_table.items() if name in words.GENE_ID]
     for name, ids in columns:
         if any(gene.startswith("ENSG0") for gene in ids):
             return human_symbols([gene if gene.startswith("ENSG") else "" for gene in ids])

@@ -19,6 +19,7 @@ from genemine_core.reading.sorting import read_annotation, read_labels, sort_ext
 from genemine_core.settings.checks import check_choice
 from genemine_core.study import Study, some_of
 
+_MISSING_CODES = (-999, -9999, -99999)
 _NUMBERED_SAMPLES = "The samples have no names, so they were numbered: S1, S2 and so on."
 
 
@@ -94,6 +95,12 @@ def _check_values(matrix: Matrix) -> None:
             f"In '{matrix.name}', gene {gene} is infinite in sample '{matrix.sample_names[column]}'. "
             "Give a number there, or leave the cell empty."
         )
+    if lowest in _MISSING_CODES and np.nanmin(values, where=values > lowest, initial=np.inf) > lowest / 10:
+        coded = values == lowest
+        values[coded] = np.nan
+        matrix.notes.append(
+            f"{coded.sum():,} of the values were {lowest:g}, far below all others, and were read as missing."
+        )
     if lowest == -np.inf:
         endless = np.isneginf(values)
         values[endless] = floor = np.nanmin(values, where=~endless, initial=np.inf)
@@ -105,7 +112,7 @@ def _check_values(matrix: Matrix) -> None:
 
 def _add_labels(matrix: Matrix, sheets: list[Sheet]) -> list[str]:
     """Returns the columns that were given as labels, those from label files first."""
-    own = list(matrix.sheet) if matrix.sheet_is_labels else []
+    own = [name for name, cells in matrix.sheet.items() if matrix.sheet_is_labels and len(set(cells)) > 1]
     given = []
     for sheet in sheets:
         added = add_sheet(matrix, sheet)

@@ -1,5 +1,6 @@
 """Which column of the sample sheet holds the classes, and labels that were typed in more than one way."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,6 +10,7 @@ from genemine_core.reading import words
 from genemine_core.study import MAX_CLASSES, some_of
 
 _UNKNOWN = {"na", "n/a", "nan", "#n/a", "<na>", "?"}
+_SPARE_ENDING = re.compile(r"^(-?\d+)\.0+$|\.+$")
 
 
 def could_be_classes(cells: Sequence[str]) -> bool:
@@ -48,7 +50,9 @@ def tidy_labels(name: str, cells: Sequence[str]) -> tuple[list[str], list[str]]:
         return list(cells), []
     spellings: dict[str, list[str]] = {}
     for label in sorted(counts, key=lambda label: (-counts[label], label)):
-        spellings.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), []).append(label)
+        spellings.setdefault(_SPARE_ENDING.sub(r"\1", unicodedata.normalize("NFKC", label).casefold()), []).append(
+            label
+        )
     meaning, notes = {}, []
     for key, (usual, *others) in spellings.items():
         # 'NA' is a class where it is one of two.

@@ -1,7 +1,7 @@
 """A plain table of values, in either orientation. The formats of featureCounts and of Golub are such tables."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import PureWindowsPath
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from genemine_core.reading import words
 from genemine_core.reading.body import read_body
 from genemine_core.reading.layout import Hints, find_layout
+from genemine_core.reading.long_table import read_long
 from genemine_core.reading.matrix import Matrix, add_column
 from genemine_core.reading.table import Table
 from genemine_core.study import MAX_CLASSES, some_of
@@ -18,10 +19,18 @@ _LAST_ROWS = 6
 
 
 def read_delimited(table: Table, hints: Hints) -> Matrix:
+    if long := read_long(table, hints):
+        return long
     layout = find_layout(table, hints)
     matrix = read_body(table, layout)
     if not layout.samples_in_rows:
         _take_rows_below(matrix, hints)
+        _keep_one_measure(matrix)
+    elif matrix.samples and len(matrix.samples) > 1 and matrix.samples[-1] in words.TOTAL:
+        matrix.notes.append(f"The row '{matrix.samples[-1]}' is not a sample, and was set aside.")
+        matrix.keep_samples(np.arange(len(matrix.samples)) < len(matrix.samples) - 1)
+    _drop_blank_rows(matrix)
+    _take_coded_classes(matrix)
     if beside := [name for name in matrix.gene_table if name not in words.DESCRIPTION and name not in words.SYMBOL]:
         matrix.notes.append(f"These describe genes, and were not read as samples: {some_of(beside, 8)}.")
     _shorten_paths(matrix)
@@ -34,7 +43,8 @@ def _take_rows_below(matrix: Matrix, hints: Hints) -> None:
     ids = matrix.gene_ids or []
     keep = np.ones(len(ids), dtype=bool)
     for row in range(len(ids) - 1, max(len(ids) - 1 - _LAST_ROWS, 0), -1):
-        name, values = ids[row], matrix.values[row]
+        name = ids[row] or next((cells[row] for cells in matrix.gene_table.values() if cells[row]), "")
+        values = matrix.values[row]
         if hints.is_label(name):
             add_column(matrix.sheet, name, ["" if np.isnan(value) else f"{value:.15g}" for value in values])
         elif name in words.TOTAL or (" " in name and np.isnan(values).all()):
@@ -44,6 +54,49 @@ def _take_rows_below(matrix: Matrix, hints: Hints) -> None:
         keep[row] = False
     if not keep.all():
         matrix.keep_genes(keep)
+
+
+def _drop_blank_rows(matrix: Matrix) -> None:
+    """Such as a rule of dashes, or an empty row of units."""
+    ids = matrix.gene_ids or []
+    blank = [row for row, gene in enumerate(ids) if not gene.strip("-: ") and np.isnan(matrix.values[row]).all()]
+    if 0 < len(blank) < len(ids):
+        matrix.keep_genes(~np.isin(np.arange(len(ids)), blank))
+        matrix.notes.append(f"Rows with neither an id nor a value were set aside: {len(blank):,}.")
+
+
+def _take_coded_classes(matrix: Matrix) -> None:
+    """A first or last 'gene' of a few small whole numbers, among measurements with decimals, is the class."""
+    if len(matrix.values) < 10 or matrix.values.shape[1] < 6:
+        return
+    inner = matrix.values[1 : -1 : 1 + len(matrix.values) // 100]
+    for row in (len(matrix.values) - 1, 0):
+        codes, sizes = np.unique(matrix.values[row], return_counts=True)
+        is_coded = len(codes) > 1 and sizes.min() > 1 and np.isin(codes, np.arange(-1, len(codes) + 1)).all()
+        name = matrix.gene_ids[row] if matrix.gene_ids else ""
+        if is_coded and np.mean(inner % 1 > 0) > 0.85 and not words.GENE_LIKE.match(name):
+            name = add_column(matrix.sheet, name or "class", [f"{code:.0f}" for code in matrix.values[row]])
+            matrix.notes.append(f"'{name}' holds only a few whole numbers, so it was read as labels, not as a gene.")
+            matrix.keep_genes(np.arange(len(matrix.values)) != row)
+            return
+
+
+def _keep_one_measure(matrix: Matrix) -> None:
+    """Sequencing companies give each sample several columns, such as S1_count and S1_fpkm."""
+    stems: dict[str, dict[int, str]] = defaultdict(dict)
+    for at, heading in enumerate(matrix.samples or []):
+        cuts = [(heading[: cut.start()], heading[cut.end() :]) for cut in re.finditer(r"[\W_]+", heading)]
+        splits = [*cuts, *((stem, measure) for measure, stem in reversed(cuts))]
+        stem, measure = next(((s, m) for s, m in splits if s and m in words.MEASURE), ("", ""))
+        stems[measure][at] = stem
+    if len(stems) > 1 and (best := words.MEASURE.best(stems)):
+        names = list(stems[best].values())
+        repeats = [measure for measure in stems if measure != best and sorted(stems[measure].values()) == sorted(names)]
+        if repeats:
+            dropped = [at for measure in repeats for at in stems[measure]]
+            matrix.samples = [stems[best].get(at, heading) for at, heading in enumerate(matrix.sample_names)]
+            matrix.keep_samples(~np.isin(np.arange(len(matrix.samples)), dropped))
+            matrix.notes.append(f"Each sample's '{best}' column was read, and its {some_of(repeats)} was set aside.")
 
 
 def _shorten_paths(matrix: Matrix) -> None:

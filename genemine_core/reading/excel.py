@@ -5,11 +5,13 @@ import datetime
 import io
 import re
 import zipfile
+from contextlib import suppress
 from typing import Any
 
 from genemine_core.errors import InputError
 from genemine_core.reading import limits
 from genemine_core.reading.files import File
+from genemine_core.study import MAX_SAMPLES
 
 _LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 
@@ -26,7 +28,7 @@ def read_sheets(file: File) -> dict[str, File]:
     for name in workbook.sheet_names:
         text = io.StringIO()
         try:
-            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            rows = _rows(workbook, name)
         except python_calamine.CalamineError as error:
             raise _damaged(file, error) from error
         csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_as_text, row) for row in rows)
@@ -36,6 +38,21 @@ def read_sheets(file: File) -> dict[str, File]:
     if not sheets:
         raise InputError(f"'{file.name}' is empty. Save or export it again.")
     return sheets
+
+
+def _rows(workbook: Any, name: str) -> list[list[Any]]:
+    """In a sheet of labels, a class is often one cell merged down over its samples."""
+    from python_calamine import MergedCellsNotSupported
+
+    rows: list[list[Any]] = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+    if 0 < len(rows) <= MAX_SAMPLES:
+        with suppress(MergedCellsNotSupported):
+            for (top, left), (bottom, right) in workbook.get_sheet_by_name(
+                name, load_merged_cells=True
+            ).merged_cell_ranges:
+                for row in rows[top + 1 : bottom + 1] if left == right < len(rows[0]) else []:
+                    row[left] = rows[top][left]
+    return rows
 
 
 def _workbook(file: File) -> Any:

@@ -1,7 +1,9 @@
 """From paths and uploads to plain text files: folders are listed and archives unpacked, within the limits."""
 
+import bz2
 import gzip
 import io
+import lzma
 import os
 import re
 import tarfile
@@ -11,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain, islice, takewhile
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Protocol
 
@@ -18,6 +21,7 @@ import charset_normalizer
 
 from genemine_core.errors import InputError
 from genemine_core.reading import limits
+from genemine_core.reading.formats import refuse_other_formats
 
 # In order of preference: text that is valid UTF-8 is UTF-8. One-byte encodings cannot be told apart by a few labels.
 _ENCODINGS = ["utf_16", "utf_8", "cp1252"]
@@ -25,9 +29,17 @@ _BLOCK_BYTES = 1 << 20
 _LONGEST_LINE = 16 << 20
 _KEPT_UNPACKED = 32 << 20
 _DEEPEST_NESTING = 3
-_DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError, RuntimeError, UnicodeError)
+_DAMAGE = (OSError, EOFError, RuntimeError, UnicodeError)
+_DAMAGED_PACKING = (zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
 _CLUTTER = re.compile(r"(^|/)(\.[^/.]|__MACOSX|~\$|readme|licen[cs]e)|\.(pdf|md|png|jpe?g|docx?|html?|log|r)$", re.I)
-_ENDINGS = re.compile(r"(\.(gz|zip|tar|tgz|txt|[ct]sv|tab|xls[xmb]?|ods|gct|res|arff|soft))+$", re.I)
+_LINE_IN_ONE_CELL = re.compile(r'(?=.*[,;\t]\S)"(?:[^"]++|"")*+"\s*')
+_TELLING_LINES = 5
+_ENDINGS = re.compile(r"(\.(gz|bz2|xz|zip|tar|tgz|txt|[ct]sv|tab|xls[xmb]?|ods|gct|res|arff|soft))+$", re.I)
 
 
 class InMemory(Protocol):
@@ -81,7 +93,7 @@ class File:
         try:
             with self.opener() as stream:
                 yield stream
-        except _DAMAGE as error:
+        except _DAMAGE + _DAMAGED_PACKING as error:
             raise InputError(
                 f"'{self.name}' cannot be read: it is damaged, cut short or locked ({error}). "
                 "Download or save it again."
@@ -162,11 +174,13 @@ def _unpacked(file: File, depth: int) -> list[File]:
         raise InputError(f"'{file.name}' is empty. Save or export it again.")
     if depth > _DEEPEST_NESTING:
         raise InputError(f"'{file.name}' is packed more than {_DEEPEST_NESTING} times over. Unpack it first.")
-    if file.start.startswith(b"\x1f\x8b"):
-        return _unpacked(_gunzipped(file), depth + 1)
+    refuse_other_formats(file.name, file.start)
+    for pattern, open_stream in _COMPRESSIONS.items():
+        if re.match(pattern, file.start):
+            return _unpacked(_decompressed(file, open_stream), depth + 1)
     zipped = file.start.startswith((b"PK\x03\x04", b"PK\x05\x06")) and not file.is_workbook
     if not zipped and file.start[257:262] != b"ustar":
-        return [file]
+        return [_unwrapped(file) if b'"' in file.start[:4] else file]
     with file.binary() as stream:
         members = _zip_members(file, stream) if zipped else _tar_members(file, stream)
     if not members:
@@ -180,16 +194,26 @@ def _unpacked(file: File, depth: int) -> list[File]:
     return files
 
 
-def _gunzipped(file: File) -> File:
+def _decompressed(file: File, open_stream: Callable[..., Any]) -> File:
     @contextmanager
-    def opener() -> Iterator[gzip.GzipFile]:
-        with file.opener() as packed, gzip.open(packed) as stream:
+    def opener() -> Iterator[IO[bytes]]:
+        with file.opener() as packed, open_stream(packed) as stream:
             yield stream
 
     unpacked = File(file.name, opener, file.folder)
     with unpacked.binary() as stream:
         data = stream.read(_KEPT_UNPACKED)
     return File.of(file.name, data, file.folder) if len(data) < _KEPT_UNPACKED else unpacked
+
+
+def _unwrapped(file: File) -> File:
+    """Excel opens a file with another country's separator as one column, and saves each line as a quoted cell."""
+    with file.text() as stream:
+        lines = list(islice(takewhile(_LINE_IN_ONE_CELL.fullmatch, stream), _TELLING_LINES))
+        if len(set(lines)) < _TELLING_LINES:
+            return file
+        rows = (line.strip().removeprefix('"').removesuffix('"').replace('""', '"') for line in chain(lines, stream))
+        return File.of(file.name, "".join(f"{row}\n" for row in rows).encode(), file.folder)
 
 
 def _zip_members(file: File, stream: IO[bytes]) -> list[File]:

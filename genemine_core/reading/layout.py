@@ -11,7 +11,7 @@ from genemine_core.errors import InputError
 from genemine_core.reading import words
 from genemine_core.reading.matrix import Columns, add_column
 from genemine_core.reading.names import loose_form
-from genemine_core.reading.numbers import Decimal, NumberStyle, find_style, is_missing, is_number, is_whole
+from genemine_core.reading.numbers import Decimal, NumberStyle, counts_rows, find_style, is_missing, is_number, is_whole
 from genemine_core.reading.table import Row, Table, clean, filled_width
 from genemine_core.study import MAX_SAMPLES, some_of
 
@@ -64,9 +64,8 @@ def find_layout(table: Table, hints: Hints) -> Layout:
     kinds = _column_kinds(body)
     numeric = [at for at, kind in enumerate(kinds) if kind == "number"]
     if not numeric:
-        raise NoValuesError(
-            f"'{table.name}' has no columns of numbers. Give a matrix with a row or a column for each gene."
-        )
+        lack = "only one row" if len(rows) == 1 else "no columns of numbers"
+        raise NoValuesError(f"'{table.name}' has {lack}. Give a matrix with a row or a column for each gene.")
     above, header, start = _find_header(rows, body, numeric, hints)
     notes = []
     names = _aligned(table, header, len(kinds), body) if header else [""] * len(kinds)
@@ -74,13 +73,14 @@ def find_layout(table: Table, hints: Hints) -> Layout:
     kinds += ["empty"] * (len(names) - len(kinds))
     if not body:
         raise NoValuesError(f"'{table.name}' has a header but no values. Save or export it again.")
-    if _first_column_is_ids(names, kinds, body, numeric, header is not None):
+    if _first_column_is_ids(names, kinds, body, numeric, header is not None, hints):
         kinds[numeric[0]] = "text"
 
     samples_in_rows = _samples_are_in_rows(table, names, kinds, body, above, hints)
     calls = [] if samples_in_rows else [at for at, name in enumerate(names) if _is_call(name, at, kinds, body)]
+    computed = set() if samples_in_rows else _statistics(names, kinds, hints)
     for at, name in enumerate(names):
-        named_as_text = hints.is_label(name) if samples_in_rows else name in words.GENE_PROPERTY
+        named_as_text = hints.is_label(name) if samples_in_rows else name in words.GENE_PROPERTY or at in computed
         if at in calls or (kinds[at] == "empty" and not name and (header or at < numeric[0])):
             kinds[at] = "skipped"
         elif name and (named_as_text or name in words.ANY_ID):
@@ -89,7 +89,8 @@ def find_layout(table: Table, hints: Hints) -> Layout:
     texts = [at for at, kind in enumerate(kinds) if kind == "text"]
     if "number" not in kinds:
         raise NoValuesError(
-            f"'{table.name}' has no samples: its only numbers are {some_of(names[at] for at in numeric)}."
+            f"'{table.name}' has no samples: its only numbers are {some_of(names[at] for at in numeric)}. "
+            "Give the matrix with a value for each gene in each sample."
         )
     if header and (unnamed := [at for at in values if not names[at]]):
         raise InputError(f"Column {unnamed[0] + 1} of '{table.name}' has values but no name. Name it, or delete it.")
@@ -102,8 +103,23 @@ def find_layout(table: Table, hints: Hints) -> Layout:
     id_column = _id_column(texts, names, body, samples_in_rows, hints)
     cells = (cells[at] for cells in body for at in values[:_COLUMNS_TO_LOOK_AT])
     style = find_style(table.name, cells, table.separator, hints.decimal)
-    others = [at for at in texts if at != id_column]
+    others = [at for at in texts if at != id_column and (names[at] or not counts_rows([row[at] for row in body]))]
     return Layout(rows[start][0], names, values, id_column, others, text_rows, samples_in_rows, style, notes)
+
+
+def _statistics(names: list[str], kinds: list[str], hints: Hints) -> set[int]:
+    """Columns of means, fold changes and p-values beside the samples."""
+    numeric = {at for at, kind in enumerate(kinds) if kind == "number" and names[at] not in words.GENE_PROPERTY}
+    unlabelled = {at for at in numeric if loose_form(names[at]) not in hints.sample_names}
+    found = {at for at, name in enumerate(names) if name in words.STATISTIC}
+    if not found or len(numeric - found) < 2:
+        return set()
+    # limma's t and B are told from samples with such names by their neighbours.
+    for step in (1, -1):
+        for at in sorted(unlabelled)[::step]:
+            if at - step in found and names[at] in words.SHORT_STATISTIC:
+                found.add(at)
+    return found & unlabelled
 
 
 def _padded(cells: list[str], width: int) -> list[str]:
@@ -168,6 +184,8 @@ def _numbers_are_names(cells: list[str], body: list[list[str]], columns: list[in
     """Whether a first row of numbers is a header, as where patients are numbered."""
     if len(cells) == len(body[0]) - 1 or (not is_number(cells[0]) and cells[0] in words.ANY_ID):
         return True
+    if any(cell in words.GENE_ID or cell in words.DESCRIPTION or cell in words.CALL for cell in cells[:4]):
+        return True
     names = [cells[at].strip() for at in columns if at < len(cells)]
     if len(set(names)) < max(len(names), 2) or not all(map(is_whole, names)):
         return False
@@ -198,7 +216,7 @@ def _aligned(table: Table, header: Row, width: int, body: list[list[str]]) -> li
 
 
 def _first_column_is_ids(
-    names: list[str], kinds: list[str], body: list[list[str]], numeric: list[int], has_header: bool
+    names: list[str], kinds: list[str], body: list[list[str]], numeric: list[int], has_header: bool, hints: Hints
 ) -> bool:
     """Whether a first column of numbers holds ids or row numbers."""
     first = numeric[0]
@@ -206,13 +224,22 @@ def _first_column_is_ids(
         return False
     if has_header and names[first] in words.ANY_ID:
         return True
+    is_labelled = [loose_form(names[at]) in hints.sample_names for at in numeric[:_COLUMNS_TO_LOOK_AT]]
     cells = [row[first].strip() for row in body if is_number(row[first])]
     if len(cells) < 3 or not all(map(is_whole, cells)) or len(set(cells)) < 0.9 * len(cells):
         return False
     numbers = [int(cell) for cell in cells]
     rising = len(numbers) >= 10 and numbers == sorted(numbers)
     before_text = kinds[first + 1 : first + 2] == ["text"] and kinds.count("text") < len(numeric) - 1
-    return rising or before_text or _has_fractions(body, numeric[1:])
+    alone_unlabelled = (
+        len(numeric) > 2 and not is_labelled[0] and all(is_labelled[1:]) and len(set(cells)) == len(cells)
+    )
+    return (
+        rising
+        or before_text
+        or (alone_unlabelled and bool(words.ID_LIKE.search(names[first])))
+        or _has_fractions(body, numeric[1:])
+    )
 
 
 def _is_call(name: str, at: int, kinds: list[str], body: list[list[str]]) -> bool:
@@ -288,18 +315,15 @@ def _id_column(
     def cells(at: int) -> list[str]:
         return [row[at].strip() for row in body]
 
-    def is_row_number(at: int) -> bool:
-        return any(cells(at) == [str(first + row) for row in range(len(body))] for first in (0, 1))
-
     if samples_in_rows:
         distinct = [at for at in texts if len(set(cells(at))) == len(body)]
         named = [at for at in distinct if not hints.is_label(names[at]) or names[at] in words.ANY_ID]
-        named = [at for at in named if not is_row_number(at) or names[at] not in ("", "index")] or named
+        named = [at for at in named if not counts_rows(cells(at)) or names[at] not in ("", "index")] or named
         return min(named, key=lambda at: (names[at] not in words.SAMPLE_ID, at), default=None)
 
     def rank(at: int) -> tuple[bool, bool, bool, int]:
         name = names[at]
         is_id = name in words.ANY_ID or name in words.SYMBOL
-        return (not is_id and name in words.GENE_PROPERTY, is_row_number(at), not is_id, at)
+        return (not is_id and name in words.GENE_PROPERTY, counts_rows(cells(at)), not is_id, at)
 
     return min(texts, key=rank, default=None)

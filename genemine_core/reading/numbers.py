@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,8 +12,12 @@ from genemine_core.errors import InputError
 Decimal = Literal["auto", "point", "comma"]
 
 MISSING = frozenset(
-    ["", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", "none", "missing", "nd", "n.d.", "?", "-", "--", "."]
-) | {"–", "—", "#n/a", "#na", "#div/0!", "#num!", "#value!", "#ref!", "#null!", "#name?", "#nv"}
+    {"", "na", "n/a", "n.a.", "n.a", "<na>", "na_real_", "nan", "-nan", "1.#qnan", "null", "\\n", "none", "missing"}
+    | {"nd", "n.d.", "n.d", "n/d", "not detected", "not available", "undetermined", "filtered"}
+    | {"?", "-", "--", "---", ".", "–", "—", "#n/a", "#na", "#nv", "#n/d", "#n/b", "#div/0!", "#num!", "#value!"}
+)
+_SPREADSHEET_ERROR = re.compile(r"#[^\d\s]+0?\s?[!?]")
+"""In any language, such as #WERT! or #¡DIV/0!."""
 
 _NUMBER = re.compile(
     r"[-+−]?(?:(?:\d+(?:[.,'’ \u00a0\u202f]\d{3})*(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?|inf(?:inity)?)", re.I
@@ -23,7 +27,8 @@ _ENOUGH_TO_TELL = 20
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in MISSING
+    text = cell.strip().lower()
+    return text in MISSING or _SPREADSHEET_ERROR.fullmatch(text) is not None
 
 
 def is_number(cell: str) -> bool:
@@ -32,6 +37,11 @@ def is_number(cell: str) -> bool:
 
 def is_whole(cell: str) -> bool:
     return cell.strip().isdecimal()
+
+
+def counts_rows(cells: Sequence[str]) -> bool:
+    """Whether a column only numbers the rows, as R and pandas do."""
+    return any([cell.strip() for cell in cells] == [str(first + row) for row in range(len(cells))] for first in (0, 1))
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,17 @@
 """Files of labels, and how their rows are matched to the samples of a matrix."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
 
 from genemine_core.errors import InputError
 from genemine_core.reading import limits, words
 from genemine_core.reading.matrix import Columns, Matrix, add_column
-from genemine_core.reading.names import loose_form, match_names
-from genemine_core.reading.numbers import is_number, is_whole
+from genemine_core.reading.names import loose_form, match_names, match_parts
+from genemine_core.reading.numbers import counts_rows, is_number, is_whole
 from genemine_core.reading.table import Table, clean, filled_width
-from genemine_core.study import some_of
+from genemine_core.study import MAX_CLASSES, some_of
 
 _MOST_ROWS = 5 * limits.MAX_SAMPLES_READ
 _KEYS_TO_TRY = 100
@@ -56,17 +57,15 @@ class _Match:
 
 def add_sheet(matrix: Matrix, sheet: Sheet) -> list[str]:
     """Add a sheet's columns to a matrix, by name wherever both have names. Returns the names of the new columns."""
-    count = matrix.values.shape[1]
-    match = _best_match(matrix, sheet)
-    if match and (len(match.row_of) * 2 >= min(count, len(match.rows) - 1)):
-        columns = _by_name(matrix, sheet, match)
-    else:
-        columns = _by_position(matrix, sheet)
+    sheet = _from_lists(matrix, sheet) or sheet
+    match = _find_match(matrix, sheet)
+    columns = _by_name(matrix, sheet, match) if match else _by_position(matrix, sheet)
+    columns = _from_indicators(matrix, columns) | columns
     return [add_column(matrix.sheet, name, cells) for name, cells in columns.items()]
 
 
 def names_samples_of(sheet: Sheet, matrix: Matrix) -> bool:
-    match = _best_match(matrix, sheet)
+    match = _find_match(matrix, _from_lists(matrix, sheet) or sheet)
     return match is not None and len(match.row_of) * 2 > max(matrix.values.shape[1], len(match.rows) // 20)
 
 
@@ -74,10 +73,53 @@ def _column(rows: list[list[str]], at: int) -> list[str]:
     return [row[at] if at < len(row) else "" for row in rows]
 
 
-def _best_match(matrix: Matrix, sheet: Sheet) -> _Match | None:
+def _from_lists(matrix: Matrix, sheet: Sheet) -> Sheet | None:
+    """A sheet with a column for each class, which lists its samples, as a row a sample."""
+    header, *rows = sheet.rows
+    if matrix.samples is None or not 1 < len(header) <= MAX_CLASSES:
+        return None
+    listed = [[cell, name] for row in rows for cell, name in zip(row, header, strict=False) if cell]
+    found = match_names(matrix.samples, [cell for cell, _ in listed]).values()
+    if len({listed[at][1] for at in found}) < len(header) or len(found) < 0.8 * len(listed):
+        return None
+    return Sheet(sheet.name, [["sample", "class"], *listed])
+
+
+def _from_indicators(matrix: Matrix, columns: Columns) -> Columns:
+    """A design matrix has a column of 0 and 1 for each class."""
+    rows = list(zip(*columns.values(), strict=True))
+    if len(columns) < 2 or not all(set(row) == {"0", "1"} and row.count("1") == 1 for row in rows):
+        return {}
+    matrix.notes.append(f"The columns {some_of(columns)} mark one class each, and were read as the classes.")
+    return {"class": [list(columns)[row.index("1")] for row in rows]}
+
+
+def _find_match(matrix: Matrix, sheet: Sheet) -> _Match | None:
+    for match_some in (match_names, match_parts):
+        match = _best_match(matrix, sheet, match_some)
+        if match and len(match.row_of) * 2 >= min(matrix.values.shape[1], len(match.rows) - 1):
+            return match
+    return None
+
+
+def _one_row_a_sample(rows: list[list[str]], samples: list[str]) -> list[list[str]]:
+    """Sheets from sequencing have a row for each run. Rows are merged where they differ only in files and the like."""
+    rows = [list(row) for row in dict.fromkeys(map(tuple, rows))]
+    header, known = rows[0], set(samples)
+    runs = [at for at, name in enumerate(header) if name in words.OF_A_RUN]
+    key = max(range(min(len(header), _KEYS_TO_TRY)), key=lambda at: len(known.intersection(_column(rows, at))))
+    if key in runs or len(set(_column(rows, key))) == len(rows):
+        return rows
+    kept = (tuple(cell for at, cell in enumerate(row) if at not in runs) for row in rows)
+    return [list(row) for row in dict.fromkeys(kept) if row]
+
+
+def _best_match(
+    matrix: Matrix, sheet: Sheet, match_some: Callable[[list[str], list[str]], dict[int, int]]
+) -> _Match | None:
     if matrix.samples is None:
         return None
-    rows = [list(row) for row in dict.fromkeys(map(tuple, sheet.rows))]
+    rows = _one_row_a_sample(sheet.rows, matrix.samples)
     width = max(map(len, rows))
     if width == 1:
         return None
@@ -87,7 +129,7 @@ def _best_match(matrix: Matrix, sheet: Sheet) -> _Match | None:
     for names in (matrix.samples, *aliases[:4]):
         for table, keys in ((rows, turned[:_KEYS_TO_TRY]), (turned, rows[:2])):
             for key, cells in enumerate(keys):
-                row_of = match_names(names, cells) if len(set(cells)) * 4 > len(names) else {}
+                row_of = match_some(names, cells) if len(set(cells)) * 4 > len(names) else {}
                 rank = (len(row_of), cells[0] != "" and cells[0] in words.ANY_ID)
                 if row_of and rank > best_rank:
                     best, best_rank = _Match(table, key, row_of), rank
@@ -108,9 +150,7 @@ def _by_name(matrix: Matrix, sheet: Sheet, match: _Match) -> Columns:
         keys[row] for row in range(0 if header is None else header + 1, len(rows)) if row not in taken and keys[row]
     ]
     unlabelled = [sample for at, sample in enumerate(samples) if at not in match.row_of]
-    spare_forms = Counter(map(loose_form, spare))
-    if twice := [sample for sample in unlabelled if spare_forms[loose_form(sample)] > 1]:
-        raise InputError(f"'{sheet.name}' has rows that differ for sample {some_of(twice)}. Keep one row a sample.")
+    _check_one_row_each(sheet, unlabelled, spare)
     if unlabelled:
         matrix.notes.append(f"'{sheet.name}' has no row for {some_of(unlabelled)}, so there is no label for them.")
     if spare:
@@ -121,7 +161,21 @@ def _by_name(matrix: Matrix, sheet: Sheet, match: _Match) -> Columns:
             f"as '{loose[0][0]}' with '{loose[0][1]}'."
         )
     ordered = [rows[match.row_of[at]] if at in match.row_of else [] for at in range(len(samples))]
-    return _columns(names, ordered, skip=match.key)
+    if match.key and _is_row_number(_column(rows[(header or 0) + 1 :], 0), names[0]):
+        ordered = [["", *row[1:]] for row in ordered]
+    if not (columns := _columns(names, ordered, skip=match.key)):
+        raise _no_labels(sheet)
+    return columns
+
+
+def _no_labels(sheet: Sheet) -> InputError:
+    return InputError(f"'{sheet.name}' lists the samples, but no labels. Add a column with each sample's class.")
+
+
+def _check_one_row_each(sheet: Sheet, samples: list[str], keys: list[str]) -> None:
+    forms = Counter(map(loose_form, keys))
+    if twice := [sample for sample in samples if forms[loose_form(sample)] > 1]:
+        raise InputError(f"'{sheet.name}' has rows that differ for sample {some_of(twice)}. Keep one row a sample.")
 
 
 def _header_among(rows: list[list[str]], width: int) -> int | None:
@@ -166,11 +220,12 @@ def _by_position(matrix: Matrix, sheet: Sheet) -> Columns:
     has_header = (has_header or len(rows) == len(samples) + 1) and rows[0] not in rows[1:]
     has_header = has_header and not (width == 1 and is_number(rows[0][0]))
     header, rows = (rows[0], rows[1:]) if has_header else (None, rows)
-    if not rows:
+    if not rows or (width == 1 and len(rows) < len(samples) and all(row[0] in words.SAMPLE_PROPERTY for row in rows)):
         raise InputError(f"'{sheet.name}' has a header but no labels. Save or export it again.")
     key = _name_column(_headings(header, width, None), rows)
     names = _headings(header, width, key)
-    if key is not None and matrix.samples is not None and not _counts_rows(_column(rows, key), names[key]):
+    if key is not None and matrix.samples is not None and not _is_row_number(_column(rows, key), names[key]):
+        _check_one_row_each(sheet, samples, _column(rows, key))
         raise InputError(
             f"The sample names in '{sheet.name}' ({some_of(_column(rows, key), 3)}) do not match those of the matrix "
             f"({some_of(samples, 3)}). Use the same names in both files."
@@ -180,6 +235,8 @@ def _by_position(matrix: Matrix, sheet: Sheet) -> Columns:
             f"'{sheet.name}' has {len(rows):,} labels, and the matrix has {len(samples):,} samples. Give a label "
             "for each sample in the matrix's order, or add a column of sample names."
         )
+    if width == 1 and len(match_names(samples, _column(rows, 0))) * 2 > len(samples):
+        raise _no_labels(sheet)
     nameless = "matrix" if matrix.samples is None else f"file '{sheet.name}'"
     matrix.notes.append(f"The {nameless} has no sample names, so labels were matched to samples by their order.")
     if key is not None and matrix.samples is None and len(set(_column(rows, key)) - {""}) == len(rows):
@@ -201,10 +258,8 @@ def _name_column(names: list[str], rows: list[list[str]]) -> int | None:
     return next(iter(named + texts + [at for at in distinct if at == 0 or names[at] in words.ANY_ID]), None)
 
 
-def _counts_rows(cells: list[str], name: str) -> bool:
-    """Whether a column only numbers the rows, as R and pandas do."""
-    numbered = any(cells == [str(first + row) for row in range(len(cells))] for first in (0, 1))
-    return numbered and name.startswith("column ")
+def _is_row_number(cells: list[str], name: str) -> bool:
+    return name.startswith("column ") and counts_rows(cells)
 
 
 def _are_signed_patients(cells: list[str]) -> bool:

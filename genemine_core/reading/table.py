@@ -22,11 +22,14 @@ _LINES_IN_A_CELL = 20
 _HEAD_ROWS = (24, 400)
 _HEAD_CELLS = 20_000
 _NOT_A_ROW = re.compile(r"\s*(```\w*|\"?sep=.\"?|\x1a)?\s*")
+_WRAPPED = re.compile(r"""="([^"]+)"|'([^']+)'""")
 _UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\ufeff]")
 
 
 def clean(cell: str) -> str:
     """A name or label without surrounding spaces and invisible characters, and with one spelling of each accent."""
+    if cell.startswith(("=", "'")) and (wrapped := _WRAPPED.fullmatch(cell)):
+        cell = wrapped[1] or wrapped[2]
     if cell.isascii() and cell.isprintable():
         return cell.strip()
     return " ".join(unicodedata.normalize("NFC", _UNSEEN.sub("", cell)).split())
