@@ -1,6 +1,7 @@
 """`genemine predict`: apply a signature to another cohort."""
 
 import argparse
+import shlex
 import sys
 from pathlib import Path
 
@@ -22,19 +23,25 @@ def add_predict_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def predict(arguments: argparse.Namespace) -> None:
-    """Call each sample, write the tables, and print the answer."""
-    from genemine_core.reporting.prediction import prediction_files, prediction_summary
-
+    """Call each sample, write the tables and a report, and print the answer."""
+    from genemine_core.analysis import Analysis
+    from genemine_core.reporting.prediction import prediction_section, prediction_summary
+    from genemine_core.reporting.report import report_html
     from genemine_core.reporting.writing import check_folder, write_folder
     from genemine_core.validation import prediction as predicting
     from genemine_core.validation.signature_file import read_signature
 
     check_folder(arguments.out, ["predictions.csv"], overwrite=arguments.overwrite, kind=_KIND)
-    signature = read_signature(arguments.signature)
-    prediction = predicting.predict(signature, study_from_arguments(arguments), recentre=arguments.recentre)
-    files = prediction_files(prediction)
+    signature, cohort = read_signature(arguments.signature), study_from_arguments(arguments)
+    if arguments.class_column is None:
+        cohort = predicting.with_known_classes(signature, cohort)
+    prediction = predicting.predict(signature, cohort, recentre=arguments.recentre)
+    section = prediction_section(signature, prediction, cohort.name)
+    files = {f"{table.name}.csv": table.csv for table in section.tables}
+    command = shlex.join(["genemine", *arguments.words])
+    files["prediction_report.html"] = report_html(Analysis(cohort), [section], "The command", command)
     write_folder(files, arguments.out, overwrite=arguments.overwrite, kind=_KIND)
-    print(prediction_summary(prediction), *(f"- {note}" for note in prediction.notes), sep="\n")
     for warning in prediction.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
-    print(f"Wrote {', '.join(files)} to {arguments.out}")
+    print(prediction_summary(prediction), *prediction.notes, sep="\n")
+    print(f"The results are in {arguments.out}: {', '.join(files)}.")

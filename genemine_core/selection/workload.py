@@ -53,7 +53,7 @@ def plan(genes: int, design: Design, settings: Settings, *, quick: bool = False)
     if quick:
         forest_permutations, permutations = (
             _within(0.06 / forest, 1, 5),
-            max(_within(5e8 / (genes * samples), 1, 63), math.ceil(1.2 / settings.threshold.level)),
+            max(_within(1e7 / (genes * samples), 1, 63), math.ceil(1.2 / settings.threshold.level)),
         )
         turns, resamples = _within(0.002 / turn, 1, 3), 0
     else:

@@ -70,6 +70,14 @@ class Headline:
         """For each of these genes, the share of folds whose panel of this size held it."""
         return np.mean([np.isin(rows, ranking[:size]) for ranking in self.rankings], axis=0)
 
+    def most_chosen(self, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of all genes that a panel of this size held, and `times_chosen`. Mean place settles ties."""
+        panels = [ranking[:size] for ranking in self.rankings]
+        rows, genes, counts = np.unique(np.concatenate(panels), return_inverse=True, return_counts=True)
+        places = np.bincount(genes, np.concatenate([np.arange(len(panel)) for panel in panels]))
+        order = np.lexsort((places, -counts))
+        return rows[order], counts[order] / len(panels)
+
 
 @dataclass(frozen=True, eq=False)
 class Split:

@@ -74,6 +74,13 @@ def rows_named(study: Study, names: Sequence[str]) -> tuple[np.ndarray, list[str
     return np.array(rows, dtype=np.intp), [name for name, group in found.items() if not group]
 
 
+def pasted_names(study: Study, text: str) -> tuple[str, ...]:
+    """The gene names in a pasted list. A space parts names too, unless the study has a name with that space."""
+    pieces = [piece.strip(" \"'") for piece in re.split(r"[,;\t\r\n]", text)]
+    unknown = set(rows_named(study, pieces)[1])
+    return tuple(dict.fromkeys(name for it in pieces for name in (it.split() if it in unknown else [it]) if name))
+
+
 def _key(name: str) -> str:
     return _ENSEMBL_VERSION.sub(r"\1", name.strip().casefold())
 

@@ -68,8 +68,9 @@ class Performance:
     @property
     def standard_error(self) -> float:
         """Of the balanced accuracy. It counts subjects, not folds, so more repeats do not shrink it."""
-        recalls = np.diag(self.confusion) / self.confusion.sum(axis=1)
         sizes = effective_sizes(self.folds.classes, self.folds.subjects, self.folds.weights)
+        # Half a right and half a wrong call are added, or a class without errors would seem known exactly.
+        recalls = (np.diag(self.confusion) / self.confusion.sum(axis=1) * sizes + 0.5) / (sizes + 1)
         return float(np.sqrt(np.sum(recalls * (1 - recalls) / sizes)) / len(recalls))
 
     def measures(self, positive: str | None = None) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """Applies a signature to another cohort."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -90,6 +90,24 @@ def predict(signature: Signature, study: Study, *, recentre: bool = False) -> Pr
         cohort.notes,
         (*cohort.warnings, *_warnings(signature, calls, labels, truth)),
     )
+
+
+def with_known_classes(signature: Signature, study: Study) -> Study:
+    """Take as the class column the one that names the signature's classes most often, if any does."""
+
+    def known(column: str | None) -> int:
+        return int((_class_codes(signature, list(study.column(column))) >= 0).sum())
+
+    best = max([study.class_column, *study.sheet], key=known)
+    return study if best == study.class_column else replace(study, class_column=best, compared=(), reference=None)
+
+
+def left_out_samples(study: Study) -> Study | None:
+    """As a cohort, the samples that took no part in a study's analysis."""
+    if len(study.used_columns) == len(study.samples):
+        return None
+    trained = dict.fromkeys((study.samples[column] for column in study.used_columns), "in the training set")
+    return replace(study, excluded=trained, compared=())
 
 
 def _reasons_to_withhold(signature: Signature, cohort: Cohort) -> np.ndarray:

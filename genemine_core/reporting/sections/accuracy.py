@@ -1,0 +1,71 @@
+"""The export's section on how well new samples are classified, with the signature."""
+
+from collections.abc import Iterator
+
+from genemine_core.analysis import Analysis
+from genemine_core.reporting import accuracy, accuracy_figures
+from genemine_core.reporting.parts import Figure, Section
+from genemine_core.validation.accuracy import AccuracyResult
+
+_CITATIONS = (
+    "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning 52:239–281.",
+    "Pedregosa F et al. (2011). Scikit-learn: machine learning in Python. J Mach Learn Res 12:2825–2830.",
+)
+
+
+def section(analysis: Analysis) -> Section | None:
+    """Optimistic figures never stand alone: without the nested ones there is no section."""
+    if not analysis.has("accuracy"):
+        return None
+    results: list[AccuracyResult] = [analysis.results[it] for it in accuracy.ACCURACY_STAGES if analysis.has(it)]
+    headline = results[0].headline
+    panel = accuracy.frozen_panel(analysis, headline)
+    summary = [accuracy.headline_summary(headline)]
+    if headline.beats_chance:
+        summary.append(accuracy.size_summary(headline))
+    if any(accuracy.is_out_of_date(analysis, result) for result in results):
+        summary.append(accuracy.OUT_OF_DATE)
+    return Section(
+        "Accuracy",
+        " ".join(summary),
+        methods=list(_methods(analysis, results, panel.signature.size)),
+        citations=_CITATIONS,
+        tables=[accuracy.accuracy_table(analysis, results), accuracy.misclassified_table(headline), panel.table],
+        figures=lambda: list(_figures(analysis, results)),
+        files={"signature.json": panel.json},
+    )
+
+
+def _figures(analysis: Analysis, results: list[AccuracyResult]) -> Iterator[Figure]:
+    study, chosen, headline = analysis.study, analysis.settings.accuracy, results[0].headline
+    yield accuracy_figures.tested_confusion(headline.at())
+    yield accuracy_figures.roc_figure(study, headline.at(), chosen.positive)
+    yield accuracy_figures.size_figure(headline)
+    yield accuracy_figures.frequency_figure(study, headline, chosen.signature_genes)
+    for result in results:
+        yield accuracy_figures.table_figure(result, result.table(chosen.positive))
+    if len(results) > 1:
+        yield accuracy_figures.optimism_figure(*results)
+
+
+def _methods(analysis: Analysis, results: list[AccuracyResult], signature_genes: int) -> Iterator[str]:
+    nested, chosen = results[0], analysis.settings.accuracy
+    yield (
+        f"Accuracy was measured by stratified {accuracy.folds_text(nested.folds)}; filtering, imputation, scaling "
+        "and gene selection were repeated on the training samples of each fold."
+    )
+    yield from accuracy.design_notes(nested.folds)
+    yield (
+        f"The headline procedure, fixed in advance, kept the best {accuracy.genes_text(nested.headline.genes_at())} "
+        "by a moderated t statistic and fitted a regularised linear discriminant; its interval is Wilson's, on a "
+        "sample size corrected for overlapping training sets (Nadeau and Bengio 2003)."
+    )
+    yield (
+        f"Other gene sets were standardised and tested with support vector machines and logistic regression "
+        f"(C = {chosen.cost:g}), a shrunken Fisher discriminant and {chosen.neighbours} nearest neighbours from "
+        "scikit-learn (Pedregosa et al. 2011), and with a regularised Mahalanobis distance."
+    )
+    yield from accuracy.gene_set_notes(analysis, nested)
+    if len(results) > 1:
+        yield "For the rows marked optimistic, genes were chosen once on all samples, which overstates accuracy."
+    yield f"The signature is the headline procedure with {accuracy.genes_text(signature_genes)}, fitted on all samples."
