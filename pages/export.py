@@ -23,7 +23,7 @@ if space.analysis is None:
 analysis = ui.require_study()
 ui.preset_label(analysis)
 
-export = Export(analysis, extra=dict(space.sections))
+export = Export(analysis, extra=dict(space.sections), gene_sets=space.gene_sets)
 ui.answer(
     f"{len(export.tables)} tables, {len(export.figures)} figures and a report are ready, as the pages now show them."
 )
@@ -46,7 +46,7 @@ if missing := [page for stage, page in LATER_PAGES.items() if stage not in analy
             st.page_link(path, label=title, icon=":material/arrow_forward:")
 
 st.subheader("Methods text")
-st.code(export.methods_text(), language=None, wrap_lines=True)
+st.container(key="methods").code(export.methods_text(), language=None, wrap_lines=True)
 
 st.subheader("Carry on later")
 st.caption("The project file reopens this study with its labels, settings and results, with nothing recomputed.")

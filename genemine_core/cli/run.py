@@ -12,9 +12,10 @@ from genemine_core.analysis import STAGE_LABELS, STAGES, Analysis, Stage
 from genemine_core.cli.inputs import add_input_arguments, advice, study_from_arguments
 from genemine_core.cli.options import add_setting_options, settings_from_arguments
 from genemine_core.errors import InputError, TooSmallError
+from genemine_core.reading.gene_sets import read_gene_sets
 from genemine_core.reporting.export import Export, check_outputs
 from genemine_core.reporting.methods import preset_notice
-from genemine_core.reporting.project import is_project, read_project
+from genemine_core.reporting.project import is_project, read_project, read_project_gene_sets
 from genemine_core.reporting.writing import write_folder
 from genemine_core.runner import Runner
 from genemine_core.settings import Settings
@@ -38,6 +39,7 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--threads", type=int, metavar="N", help="default: all cores")
     add("--scheduler", metavar="ADDRESS", help="a Dask scheduler, such as tcp://127.0.0.1:8786")
+    add("--gene-sets", metavar="GMT", help="test enrichment in these sets (default: human Gene Ontology processes)")
     add_input_arguments(parser)
     add_setting_options(parser)
 
@@ -50,6 +52,8 @@ def run(arguments: argparse.Namespace) -> None:
     settings = settings_from_arguments(arguments, saved.settings if saved else Settings())
     analysis = Analysis(saved.study if saved else study_from_arguments(arguments), settings)
     check_threshold(settings.threshold, settings.genes.preset, analysis.design.class_names)
+    gene_sets = read_project_gene_sets(arguments.matrix[0]) if saved else None
+    gene_sets = read_gene_sets(arguments.gene_sets) if arguments.gene_sets else gene_sets
     stages = stages or (list(saved.results) if saved else []) or list(STAGES)
     if settings.genes.preset == "guo2006" and "genes" in stages:
         stages.append("panel")
@@ -58,7 +62,7 @@ def run(arguments: argparse.Namespace) -> None:
     # A bare replication spends its time on trees alone.
     bare = settings.genes.preset == "li2004" and arguments.only is not None and stages == ["genes"]
     skipped = dict.fromkeys(("quality", "enrichment") if bare else (), _no_section)
-    export = Export(analysis, _repeating_command(arguments), skipped)
+    export = Export(analysis, _repeating_command(arguments), skipped, gene_sets)
     write_folder(export.files(tables_only=bare), Path(arguments.out), overwrite=arguments.overwrite)
 
     lines = [f"{analysis.study.name}: {analysis.study.summary()}", preset_notice(settings), *advice(analysis.study)]
@@ -122,7 +126,7 @@ def _watched_runner(label: str, arguments: argparse.Namespace) -> Iterator[Runne
 
 def _repeating_command(arguments: argparse.Namespace) -> str:
     """The same command from any folder, into a new one."""
-    files = {*arguments.matrix, *(arguments.labels or ()), *(arguments.annotation or ())}
+    files = {*arguments.matrix, *(arguments.labels or ()), *(arguments.annotation or ()), arguments.gene_sets}
     words = [part for word in arguments.words for part in (word.split("=", 1) if word.startswith("--") else [word])]
     repeated = ["genemine", words[0]]
     for before, word in zip(words, words[1:], strict=False):

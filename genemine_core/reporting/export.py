@@ -8,11 +8,12 @@ from pathlib import Path
 import pandas as pd
 
 from genemine_core.analysis import Analysis
+from genemine_core.reading.gene_sets import GeneSets
 from genemine_core.reporting.methods import methods_paragraph, references
 from genemine_core.reporting.parts import Figure, Section, Table, file_stem
 from genemine_core.reporting.project import SUFFIX, write_project
 from genemine_core.reporting.report import report_html
-from genemine_core.reporting.sections import SectionMaker, collect
+from genemine_core.reporting.sections import SectionMaker, collect, enrichment
 from genemine_core.reporting.spreadsheets import write_workbook
 from genemine_core.reporting.writing import Content, check_folder, write_folder
 
@@ -25,10 +26,13 @@ class Export:
     command: str | None = None
     """The command that repeats the run. None reruns the project file, which is among the files."""
     extra: Mapping[str, SectionMaker] = field(default_factory=dict)
+    gene_sets: GeneSets | None = None
+    """For enrichment, in place of the Gene Ontology."""
 
     @cached_property
     def sections(self) -> list[Section]:
-        return collect(self.analysis, self.extra)
+        own_sets = {"enrichment": partial(enrichment.section, collection=self.gene_sets)}
+        return collect(self.analysis, {**own_sets, **self.extra})
 
     @cached_property
     def tables(self) -> dict[str, Table]:
@@ -53,18 +57,22 @@ class Export:
     def repeat_command(self) -> str:
         return self.command or f"genemine run {self.project_name} --out {self.stem}_rerun"
 
+    @property
+    def repeat_heading(self) -> str:
+        return "To repeat this run" + ("" if self.command else ", in the folder of its project file")
+
     def methods_text(self) -> str:
         paragraphs = [methods_paragraph(self.analysis, self.sections), *references(self.sections)]
-        return "\n\n".join([*paragraphs, f"To repeat this run: {self.repeat_command}\n"])
+        return "\n\n".join([*paragraphs, f"{self.repeat_heading}: {self.repeat_command}\n"])
 
     def report(self) -> bytes:
-        return report_html(self.analysis, self.sections, self.repeat_command)
+        return report_html(self.analysis, self.sections, self.repeat_heading, self.repeat_command)
 
     def workbook(self) -> Content:
         return partial(write_workbook, {name: table.frame for name, table in self.tables.items()})
 
     def project(self) -> Content:
-        return partial(write_project, self.analysis)
+        return partial(write_project, self.analysis, gene_sets=self.gene_sets)
 
     def files(self, *, tables_only: bool = False) -> dict[str, Content]:
         """All but the figures' images, which take a browser to draw. The report draws them, and offers them."""
@@ -102,12 +110,13 @@ def write_outputs(
     overwrite: bool = False,
     tables_only: bool = False,
     extra: Mapping[str, SectionMaker] | None = None,
+    gene_sets: GeneSets | None = None,
 ) -> list[str]:
     """Write the stages computed so far into a folder, whole or not at all, and return the files' names.
 
     `command` goes into the report as the way to repeat the run; by default it reruns the project file.
     `tables_only` builds no figure, report, workbook or project file.
     """
-    files = Export(analysis, command, extra or {}).files(tables_only=tables_only)
+    files = Export(analysis, command, extra or {}, gene_sets).files(tables_only=tables_only)
     write_folder(files, Path(folder), overwrite=overwrite)
     return list(files)

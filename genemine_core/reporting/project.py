@@ -6,15 +6,17 @@ docs/export.md describes the format.
 import json
 import zipfile
 import zlib
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import fields, replace
 from importlib import import_module
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from genemine_core.analysis import Analysis, Stage
 from genemine_core.errors import InputError
+from genemine_core.reading.gene_sets import GeneSets
 from genemine_core.reporting.methods import describe_versions, versions
-from genemine_core.reporting.packing import Packer, Unpacker
+from genemine_core.reporting.packing import Packer, Unpacker, known_types
 from genemine_core.reporting.writing import open_entry
 from genemine_core.settings import Settings
 from genemine_core.study import Study
@@ -23,6 +25,8 @@ SUFFIX = ".genemine"
 VERSION = 1
 MOST_BYTES = 4 * 2**30
 MOST_JSON_BYTES = 128 * 2**20
+
+Part = TypeVar("Part")
 
 _FORMAT = "genemine-project"
 _INDEX = "project.json"
@@ -37,7 +41,8 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, Arit
 _NONSENSE = (LookupError, TypeError, ValueError, AttributeError)
 
 
-def write_project(analysis: Analysis, file: IO[bytes]) -> None:
+def write_project(analysis: Analysis, file: IO[bytes], gene_sets: GeneSets | None = None) -> None:
+    """`gene_sets` are the user's own, if they stand in for the Gene Ontology."""
     with zipfile.ZipFile(file, "w") as archive:
         packer = Packer(archive)
         index = {
@@ -46,10 +51,18 @@ def write_project(analysis: Analysis, file: IO[bytes]) -> None:
             "made_with": versions(),
             "study": packer.pack(analysis.study, Study),
             "settings": packer.pack(analysis.settings, Settings),
+            "gene_sets": packer.pack(gene_sets, GeneSets),
             "results": {stage: packer.pack(result, _result_type(stage)) for stage, result in analysis.results.items()},
         }
         with open_entry(archive, _INDEX, pack=True) as entry:
             entry.write(json.dumps(index, allow_nan=False).encode())
+
+
+def stored_fields() -> dict[str, str]:
+    """The fields of each type that a project can hold. A change to them makes a new VERSION."""
+    roots = (Study, Settings, GeneSets, *map(_result_type, _RESULT_TYPES))
+    kinds = {name: kind for root in roots for name, kind in known_types(root).items()}
+    return {name: " ".join(sorted(field.name for field in fields(kinds[name]) if field.init)) for name in sorted(kinds)}
 
 
 def is_project(name: str | Path) -> bool:
@@ -61,13 +74,21 @@ def read_project(source: str | Path | IO[bytes]) -> Analysis:
 
     To rerun one, take `Analysis(saved.study, saved.settings)` through the stages in `saved.results`.
     """
+    return _read(source, _analysis)
+
+
+def read_project_gene_sets(source: str | Path | IO[bytes]) -> GeneSets | None:
+    """The user's own gene sets, if the project was saved with any."""
+    return _read(source, lambda index, unpacker: index["gene_sets"] and unpacker.unpack(index["gene_sets"], GeneSets))
+
+
+def _read(source: str | Path | IO[bytes], rebuild: Callable[[Any, Unpacker], Part]) -> Part:
     name = Path(source if isinstance(source, str | Path) else getattr(source, "name", "project")).name
     if isinstance(source, str | Path) and not Path(source).is_file():
         raise InputError(f"There is no file '{source}'. Check its name and folder.")
     try:
         with zipfile.ZipFile(source) as archive:
-            index = _read_index(archive, name)
-            return _rebuild(index, Unpacker(archive))
+            return rebuild(_read_index(archive, name), Unpacker(archive))
     except _Refused:
         raise
     except (*_DAMAGE, *_NONSENSE) as error:
@@ -102,7 +123,7 @@ def _read_index(archive: zipfile.ZipFile, name: str) -> Any:
     return index
 
 
-def _rebuild(index: Any, unpacker: Unpacker) -> Analysis:
+def _analysis(index: Any, unpacker: Unpacker) -> Analysis:
     study = unpacker.unpack(index["study"], Study)
     if index["made_with"] != versions():
         note = f"The project was reopened from a file saved by {describe_versions(index['made_with'])}."

@@ -17,8 +17,8 @@ MOST_ROWS = 50
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 
 
-def report_html(analysis: Analysis, sections: Sequence[Section], command: str) -> bytes:
-    """`command` is the shell command that repeats the run."""
+def report_html(analysis: Analysis, sections: Sequence[Section], heading: str, command: str) -> bytes:
+    """`command` is the shell command that repeats the run, and `heading` stands above it."""
     study = analysis.study
     notice = preset_notice(analysis.settings)
     answers = "".join(
@@ -37,7 +37,8 @@ def report_html(analysis: Analysis, sections: Sequence[Section], command: str) -
 <ul class="answers">{answers}<li><a href="#methods">Methods</a>, and how to repeat the run.</li></ul>
 <noscript><p class="notice">The figures need JavaScript.</p></noscript>
 {"".join(part for place, section in enumerate(sections) for part in _section(place, section))}
-{"".join(_methods(analysis, sections, command))}
+{"".join(_methods(analysis, sections))}
+<h3>{escape(heading)}</h3><pre id="command">{escape(command)}</pre>
 </main>
 <script>"""
     own_scripts = f"</script>\n<script>{web_asset('figure.js')}{web_asset('report.js')}</script>\n</body></html>\n"
@@ -82,11 +83,10 @@ def _cell(value: Any) -> str:
     return f"<td>{escape(str(value))}</td>"
 
 
-def _methods(analysis: Analysis, sections: Sequence[Section], command: str) -> Iterator[str]:
+def _methods(analysis: Analysis, sections: Sequence[Section]) -> Iterator[str]:
     yield f'<h2 id="methods">Methods</h2><p id="methods-text">{escape(methods_paragraph(analysis, sections))}</p>'
     if cited := references(sections):
         yield f"<h3>References</h3><ol>{''.join(f'<li>{escape(citation)}</li>' for citation in cited)}</ol>"
-    yield f'<h3>To repeat this run</h3><pre id="command">{escape(command)}</pre>'
     settings = [
         (name, "default" if value is None else str(value)) for name, value in flat_settings(analysis.settings).items()
     ]

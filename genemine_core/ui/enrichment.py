@@ -1,13 +1,10 @@
 """The Genes page's section on what the listed genes do."""
 
-from functools import partial
-
 import streamlit as st
 
 from genemine_core.analysis import Analysis
 from genemine_core.reading.gene_sets import GeneSets, go_processes, read_gene_sets
 from genemine_core.reporting.enrichment import enrichment_figure, enrichment_summary, enrichment_table, ncbi_link
-from genemine_core.reporting.sections.enrichment import section
 from genemine_core.selection.enrichment import enrich
 from genemine_core.ui.state import workspace
 from genemine_core.ui.text import md, plain_errors
@@ -15,7 +12,6 @@ from genemine_core.ui.widgets import show_figure, show_table
 
 __all__ = ["enrichment_section", "ncbi_link"]
 
-_KEPT = "gene_sets"
 _COLUMNS = {
     "name": st.column_config.TextColumn("Set", width="large"),
     "q_value": st.column_config.NumberColumn("q-value", format="%.2g"),
@@ -51,14 +47,12 @@ def _chosen_sets() -> GeneSets | None:
     )
     if upload is not None and upload.file_id != st.session_state.get("gene_set_file_read"):
         with plain_errors():
-            space.kept[_KEPT] = read_gene_sets(upload)
-            space.sections["enrichment"] = partial(section, collection=space.kept[_KEPT])
+            space.gene_sets = read_gene_sets(upload)
             st.session_state["gene_set_file_read"] = upload.file_id
-    if _KEPT in space.kept:
+    if space.gene_sets:
         st.button("Return to the Gene Ontology", on_click=_forget_sets)
-    return space.kept.get(_KEPT)
+    return space.gene_sets
 
 
 def _forget_sets() -> None:
-    workspace().kept.pop(_KEPT, None)
-    workspace().sections.pop("enrichment", None)
+    workspace().gene_sets = None

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from genemine_core.analysis import STAGE_LABELS, STAGES, Analysis, Stage
+from genemine_core.reading.gene_sets import GeneSets
 from genemine_core.reporting.sections import SectionMaker
 from genemine_core.runner import Runner
 from genemine_core.settings import Settings, Threshold
@@ -55,7 +56,9 @@ class Workspace:
         self.kept: dict[str, Any] = {}
         """What pages want to outlive a reload, such as an uploaded signature. Use a few fixed keys."""
         self.sections: dict[str, SectionMaker] = {}
-        """Export sections that need more than the analysis, such as an uploaded GMT file; see `sections.collect`."""
+        """Export sections that need more than the analysis, such as the pair on show; see `sections.collect`."""
+        self.gene_sets: GeneSets | None = None
+        """The user's own, for enrichment."""
         self.offers: dict[str, Any] = {}
         """What the browser may download, by token."""
         self.last_seen = time.monotonic()
@@ -192,6 +195,7 @@ class Workspace:
             self.analysis,
             *(run.analysis for run in self.runs),
             self.kept,
+            self.gene_sets,
             *(job.result for job in list(self._jobs.values())),
         ]
 
@@ -232,6 +236,7 @@ class Workspace:
             for job in self.active_jobs:
                 self.queue.cancel(job)
             self.analysis, self.runs, self.kept, self.sections, self.offers, self._jobs = None, [], {}, {}, {}, {}
+            self.gene_sets = None
 
     def _stage_keys(self, study: Study) -> set[Hashable]:
         """The results that this study's runs hold on to."""
