@@ -12,7 +12,7 @@ from genemine_core.reporting import joint_relevance, pairs
 from genemine_core.reporting.sections import joint_relevance as joint_relevance_export
 from genemine_core.reporting.sections import pairs as pairs_export
 from genemine_core.reporting.spreadsheets import csv_bytes
-from genemine_core.selection.pairs.network import NETWORK_GENES, Network, relevance_network
+from genemine_core.selection.pairs.network import Network, relevance_network
 from genemine_core.settings import PairSettings
 from genemine_core.settings.genes import MAX_PERMUTATIONS
 from genemine_core.settings.pairs import MAX_SEARCHED_GENES
@@ -109,9 +109,10 @@ def show_settings(analysis: Analysis) -> None:
 
 
 def show_shared_trees(analysis: Analysis) -> None:
-    if (result := ui.stage_result("genes")) is None:
-        st.caption("The network and the heatmap come from the trees that are grown when genes are found.")
-    elif (network := relevance_network(analysis.prepared, result)) is None:
+    if not analysis.has("genes"):
+        st.markdown("The heatmap and the network come from the trees that are grown when genes are found.")
+    result = ui.require_stage("genes")
+    if (network := relevance_network(analysis.prepared, result)) is None:
         reason = "This preset grows no trees" if result.forest is None else "The trees use fewer than two genes"
         st.info(f"{reason}, so there is no joint relevance to show.", icon=":material/info:")
     else:
@@ -120,19 +121,21 @@ def show_shared_trees(analysis: Analysis) -> None:
 
 def show_network(analysis: Analysis, network: Network) -> None:
     study, space = analysis.study, ui.workspace()
-    answer = st.container()
-    left, right = st.columns(2, gap="large")
-    default = space.kept.get("network_genes", joint_relevance.SHOWN_GENES)
-    count = left.slider("Most relevant genes to show", 2, NETWORK_GENES, default, key="network_genes")
-    space.kept["network_genes"] = count
-    space.sections["joint_relevance"] = partial(joint_relevance_export.section, genes=count)
+    answer, size = st.container(), len(network.rows)
+    count = min(space.kept.get("network_genes", joint_relevance.SHOWN_GENES), size)
+    if size > 2:
+        key = f"network_genes_{size}"
+        st.session_state.setdefault(key, count)
+        if (moved := st.slider("Most relevant genes to show", 2, size, key=key, width=420)) != count:
+            count = space.kept["network_genes"] = moved
+    wanted = space.kept.get("network_genes", joint_relevance.SHOWN_GENES)
+    space.sections["joint_relevance"] = partial(joint_relevance_export.section, genes=wanted)
     shown = network.top(count)
-    rows = {study.gene_names[row]: row for row in shown.rows.tolist()}
-    focus = right.selectbox("Show the links of one gene", list(rows), index=None, placeholder="All genes")
-    with answer:
-        st.markdown(ui.md(joint_relevance.network_summary(study, shown)))
-    ui.show_figure(joint_relevance.network_figure(analysis, shown, None if focus is None else rows[focus]))
+    answer.markdown(f"**{ui.md(joint_relevance.network_summary(study, shown))}**")
     ui.show_figure(joint_relevance.joint_heatmap(study, shown))
+    rows = {study.gene_names[row]: row for row in shown.rows.tolist()}
+    focus = st.selectbox("Show the links of one gene", list(rows), index=None, placeholder="All genes", width=420)
+    ui.show_figure(joint_relevance.network_figure(analysis, shown, None if focus is None else rows[focus]))
     table = joint_relevance.joint_relevance_table(study, network)
     ui.show_table(table, view=named(analysis, table.frame, list(EDGE_COLUMNS)), column_config=EDGE_COLUMNS)
     make = partial(joint_relevance.network_graphml, analysis, network)

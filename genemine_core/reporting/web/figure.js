@@ -9,6 +9,7 @@ const FONT_PX = 12;
 // At this many layout pixels a millimetre, the font prints at 7 points.
 const PX_PER_MM = (FONT_PX / 7) * (72 / 25.4);
 const DPI = 300;
+const MOST_VECTOR_CELLS = 10000;
 // A canvas states no resolution, so this pHYs chunk goes in after the PNG's header.
 const PNG_300_DPI = new Uint8Array([0, 0, 0, 9, 112, 72, 89, 115, 0, 0, 46, 35, 0, 0, 46, 35, 1, 120, 165, 63, 118]);
 const PNG_HEADER_BYTES = 33;
@@ -79,11 +80,39 @@ async function journalSvg(json, column) {
 // Plotly gives a heatmap one pixel a cell, which drawing programs and some PDF viewers blur.
 async function sharpen(node) {
   const image = await loadImage(node.getAttribute("xlink:href"));
+  if (image.width * image.height <= MOST_VECTOR_CELLS) return node.replaceWith(vectorCells(node, image));
   const [width, height] = ["width", "height"].map((side) => {
     const wanted = (node.getAttribute(side) / PX_PER_MM / 25.4) * DPI;
     return image[side] * Math.ceil(wanted / image[side]);
   });
   node.setAttribute("xlink:href", paint(image, width, height).toDataURL());
+}
+
+// A rectangle for each run of equal cells. It reaches under its painted neighbours, so that no seam shows.
+function vectorCells(node, image) {
+  const { width: columns, height: rows } = image;
+  const cells = new Uint32Array(paint(image, columns, rows).getContext("2d").getImageData(0, 0, columns, rows).data.buffer);
+  const [left, top, width, height] = ["x", "y", "width", "height"].map((name) => Number(node.getAttribute(name)));
+  const [across, down] = [width / columns, height / rows];
+  const painted = (row, column) => row < rows && column < columns && cells[row * columns + column] >>> 24 > 0;
+  const group = document.createElementNS(node.namespaceURI, "g");
+  for (let row = 0; row < rows; row++) {
+    for (let column = 0, end = 1; column < columns; column = end++) {
+      if (!painted(row, column)) continue;
+      const cell = cells[row * columns + column];
+      while (end < columns && cells[row * columns + end] === cell) end++;
+      const box = {
+        x: left + column * across,
+        y: top + row * down,
+        width: (end - column + (painted(row, end) ? 0.3 : 0)) * across,
+        height: (painted(row + 1, column) && painted(row + 1, end - 1) ? 1.3 : 1) * down,
+      };
+      const rect = group.appendChild(document.createElementNS(node.namespaceURI, "rect"));
+      for (const [name, value] of Object.entries(box)) rect.setAttribute(name, value.toFixed(2));
+      rect.setAttribute("fill", `rgb(${cell & 255},${(cell >> 8) & 255},${(cell >> 16) & 255})`);
+    }
+  }
+  return group;
 }
 
 async function loadImage(src) {
