@@ -1,9 +1,11 @@
 """Recall, error rate and speed of the search for gene pairs.
 
-python benchmarks/pairs.py [planted] [designs] [traps] [shuffled] [speed] [--seeds 50] [--threads N]
+python benchmarks/pairs.py [planted] [designs] [traps] [shuffled] [speed] [large] [--seeds 50] [--threads N]
 """
 
 import argparse
+import time
+import tracemalloc
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -94,8 +96,25 @@ def speed(_seeds: range, _runner: Runner) -> None:
     print(f"leukemia, every pair with its nulls: {search(Analysis(real_study('leukemia'))):.2f} s")
 
 
+def large(_seeds: range, runner: Runner) -> None:
+    """With a pair of each kind, so that both nulls run."""
+    rng, classes = np.random.default_rng(0), np.arange(1000) % 2
+    values = rng.normal(8, 1, (60_000, 1000))
+    values[:2] += 2 * rng.normal(size=1000) + np.outer([2, 0], classes)
+    values[2:4] += 2 * rng.choice([-1, 1], 1000) * np.stack([np.ones(1000), 2 * classes - 1])
+    analysis = Analysis(Study.from_arrays(values, classes))
+    _ = analysis.prepared
+    tracemalloc.start()
+    start = time.process_time()
+    result = analysis.pairs(runner)
+    spent, peak = time.process_time() - start, tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    print(f"1,000 × 60,000: {len(result.searched):,} genes searched, {len(result.significant())} pairs reported")
+    print(f"{spent:.0f} CPU-seconds, and at most {peak / 1e6:.0f} MB more in arrays")
+
+
 PARTS: dict[str, Callable[[range, Runner], None]] = {
-    part.__name__: part for part in (planted, designs, traps, shuffled, speed)
+    part.__name__: part for part in (planted, designs, traps, shuffled, speed, large)
 }
 
 

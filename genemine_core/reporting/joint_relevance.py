@@ -17,8 +17,6 @@ MARKED_RULE = f"at least {EDGE_RATIO:g} times as often as their own frequencies 
 _EDGES_A_GENE = 2
 _WIDTHS = (1, 2, 3.5, 6)
 _BEND = 0.45
-# Apart from the blue and orange of the correlations beside it.
-_GREENS = [[0, style.FAINT], [0.35, "#5cc2a0"], [1, "#00684b"]]
 
 
 def network_summary(study: Study, network: Network) -> str:
@@ -60,7 +58,11 @@ def joint_heatmap(study: Study, network: Network) -> Figure:
     below, above = np.full((2, count, count), np.nan)
     below[edges["b"], edges["a"]], above[edges["a"], edges["b"]] = edges["joint_relevance"], edges["correlation"]
 
-    def half(values: np.ndarray, title: str, height: float, **scale: Any) -> dict[str, Any]:
+    label_pixels = 7 * max(map(len, names))
+    height = style.height_for(count, least=320) + label_pixels
+    bar = min(0.5, 200 / (height - label_pixels))
+
+    def half(values: np.ndarray, title: str, top: float, **scale: Any) -> dict[str, Any]:
         return {
             "type": "heatmap",
             "x": names,
@@ -68,39 +70,42 @@ def joint_heatmap(study: Study, network: Network) -> Figure:
             "z": values,
             "hoverongaps": False,
             "hovertemplate": f"%{{y}} and %{{x}}<br>{title}: %{{z:.3f}}<extra></extra>",
-            "colorbar": {"title": {"text": title}, "len": 0.48, "y": height},
+            "colorbar": {"title": {"text": title}, "len": 0.96 * bar, "y": top, "yanchor": "top"},
             **scale,
         }
 
-    axis = {"type": "category", "showgrid": False, "dtick": 1}
+    axis = {"type": "category", "showgrid": False}
     highest = float(edges["joint_relevance"].max()) or 1.0
     return Figure(
         "joint_relevance_heatmap",
         "Joint relevance and correlation",
         [
-            half(below, "Joint relevance", 0.25, colorscale=_GREENS, zmin=0, zmax=highest),
-            half(above, "Correlation", 0.75, colorscale=style.DIVERGING, zmin=-1, zmax=1),
+            half(below, "Joint relevance", 1 - bar, colorscale=style.GREENS, zmin=0, zmax=highest),
+            half(above, "Correlation", 1, colorscale=style.DIVERGING, zmin=-1, zmax=1),
         ],
-        {"xaxis": {**axis, "tickangle": -90}, "yaxis": {**axis, "autorange": "reversed"}},
+        {"xaxis": {**axis, "tickangle": -90}, "yaxis": {**axis, "dtick": 1, "autorange": "reversed"}},
         lambda: _edge_frame(study, network, edges),
         "Below the diagonal: the share of trees that hold both genes. Above it: Pearson's correlation over all "
-        "samples. The most relevant gene is first.",
-        style.height_for(count + 3, least=380),
+        "samples. Rows and columns are both in order of relevance.",
+        height,
+        least_width=label_pixels + 15 * count + 120,
     )
 
 
 def network_figure(analysis: Analysis, network: Network, focus: int | None = None) -> Figure:
-    """The strongest edges and all marked ones; or, with a row of the study as `focus`, all edges of that gene."""
+    """The strongest edges, each gene's best and all marked ones; or all edges of the study's row `focus`."""
     study, edges = analysis.study, network.edges[network.edges["joint_relevance"] > 0]
     if focus is None:
-        edges = edges[edges["beyond_frequencies"] | (np.arange(len(edges)) < _EDGES_A_GENE * len(network.rows))]
+        strongest = np.arange(len(edges)) < _EDGES_A_GENE * len(network.rows)
+        strongest[np.unique(edges[["a", "b"]].to_numpy(), return_index=True)[1] // 2] = True
+        edges = edges[edges["beyond_frequencies"] | strongest]
     else:
         edges = edges[(network.rows[edges["a"]] == focus) | (network.rows[edges["b"]] == focus)]
     names = np.array(style.labels((study.gene_names[row] for row in network.rows), 20))
     places = _places(network)
     listed = np.isin(network.rows, analysis.select().rows)
     traces = [*_edge_traces(edges, places, names), *_node_traces(network, places, names, listed)]
-    margin, hidden = 20 + 8 * min(max(map(len, names)), 20), {"visible": False, "range": [-1.06, 1.06]}
+    margin, hidden = 20 + 7 * min(max(map(len, names)), 20), {"visible": False, "range": [-1.06, 1.06]}
     return Figure(
         "joint_relevance_network",
         "Network of joint relevance",
@@ -110,6 +115,7 @@ def network_figure(analysis: Analysis, network: Network, focus: int | None = Non
         "A larger dot is a more relevant gene, and a thicker line more shared trees. Orange lines join genes that "
         f"share trees {MARKED_RULE}. That describes the trees of this study; it is no test of synergy.",
         style.height_for(len(names) // 2 + 1, per_row=24, least=440),
+        least_width=2 * margin + 280,
     )
 
 
@@ -151,7 +157,9 @@ def _edge_traces(edges: pd.DataFrame, places: np.ndarray, names: np.ndarray) -> 
         for index, level in enumerate(np.unique(levels[of_kind])):
             x, y = curves[of_kind & (levels == level)].reshape(-1, 2).T
             line = {"color": colour, "width": _WIDTHS[int(level)]}
-            traces.append(kind | {"mode": "lines", "x": x, "y": y, "line": line, "hoverinfo": "skip", "showlegend": not index})
+            traces.append(
+                kind | {"mode": "lines", "x": x, "y": y, "line": line, "hoverinfo": "skip", "showlegend": not index}
+            )
         x, y = curves[of_kind, 2:11:2].reshape(-1, 2).T
         hover = {"hovertext": np.repeat(texts[of_kind], 5), "hoverinfo": "text", "showlegend": False}
         traces.append(kind | hover | {"mode": "markers", "x": x, "y": y, "marker": {"color": colour, "opacity": 0}})
@@ -172,7 +180,12 @@ def _node_traces(network: Network, places: np.ndarray, names: np.ndarray, listed
             "cliponaxis": False,
             "customdata": network.relevance[chosen],
             "hovertemplate": "%{text}<br>Relevance %{customdata:.3f}<extra></extra>",
-            "marker": {"size": sizes[chosen], "color": fill, "opacity": 1, "line": {"color": style.ACCENT, "width": 1.5}},
+            "marker": {
+                "size": sizes[chosen],
+                "color": fill,
+                "opacity": 1,
+                "line": {"color": style.ACCENT, "width": 1.5},
+            },
         }
         for chosen, name, fill in ((listed, "On the gene list", style.ACCENT), (~listed, "Not on it", style.PAPER))
         if chosen.any()

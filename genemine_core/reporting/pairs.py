@@ -111,7 +111,7 @@ def pair_scatter(
         for code, (group, label) in enumerate(zip(design.class_names, style.labels(design.class_names), strict=True))
     ]
     unit = "" if prepared.transform.scale == "raw" else " (log scale)"
-    x_axis, y_axis = ({"title": {"text": label + unit}, "zeroline": False} for label in style.labels(names, 36))
+    x_axis, y_axis = ({"title": {"text": label + unit}, "zeroline": False} for label in style.labels(names, 30))
     classes = np.array(design.class_names)[design.classes]
     return Figure(
         name,
@@ -122,7 +122,7 @@ def pair_scatter(
             {"sample": samples, "class": classes, f"x: {names[0]}": values[0], f"y: {names[1]}": values[1]}
         ),
         caption,
-        380,
+        400,
     )
 
 

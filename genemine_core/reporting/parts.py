@@ -69,7 +69,9 @@ class Figure:
     rows: Rows
     caption: str = ""
     height: int = 400
-    """In pixels, on screen."""
+    """In pixels, on screen. A legend of several rows adds to it."""
+    least_width: int = 0
+    """The pixels that its labels need. For a narrower column, a download is drawn wider and scaled down."""
 
     @cached_property
     def table(self) -> Table:
@@ -79,7 +81,7 @@ class Figure:
     def json(self) -> str:
         """What web/figure.js draws."""
         spec = {"name": file_stem(self.name), "title": self.title, "caption": self.caption, "height": self.height}
-        spec |= {"data": self.traces, "layout": self.layout}
+        spec |= {"least_width": self.least_width, "data": self.traces, "layout": self.layout}
         try:
             return json.dumps(spec, default=_jsonable, allow_nan=False, separators=(",", ":"))
         except ValueError:  # JSON has no NaN; Plotly leaves a gap at null.

@@ -29,7 +29,9 @@ COLOURS = (
 )
 """For series that are not classes, such as methods."""
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "triangle-down", "cross", "x")
-SEQUENTIAL = [[0, FAINT], [0.5, "#56b4e9"], [1, "#0a5a9c"]]
+SEQUENTIAL = [[0, FAINT], [0.5, "#6bb1dc"], [1, "#0a5a9c"]]
+GREENS = [[0, FAINT], [0.35, "#5cc2a0"], [1, "#00684b"]]
+"""A sequential scale that stands apart from a diverging one beside it."""
 DIVERGING = [[0, "#0a5a9c"], [0.25, "#6bb1dc"], [0.5, FAINT], [0.75, "#f0a060"], [1, "#b84500"]]
 
 

@@ -13,6 +13,7 @@ from genemine_core.ui.steps import POLL_SECONDS, EndOfPage, job_status
 from genemine_core.ui.text import md, show_error
 from genemine_core.ui.workspaces import Workspace
 
+_LONGEST_SUMMARY = 110
 _LOST = (
     "The work at this address is no longer here: it has expired, or GeneMine was restarted. "
     "Load the study again, or open a saved project on the Export page."
@@ -58,7 +59,10 @@ def _summary(space: Workspace) -> str:
     facts = [f"Run {run.number}" if run else "Not run yet", f"seed {settings.seed}"]
     if settings.genes.preset:
         facts.append(f"preset {settings.genes.preset}")
-    return f"**{md(space.study.name)}**  \n{md(space.study.summary())}  \n:gray[{' · '.join(facts)}]"
+    summary = space.study.summary()
+    if len(summary) > _LONGEST_SUMMARY:  # Or it would push progress and earlier runs out of view.
+        summary = f"{summary.partition(';')[0]}; {len(space.study.class_sizes)} classes"
+    return f"**{md(space.study.name)}**  \n{md(summary)}  \n:gray[{' · '.join(facts)}]"
 
 
 def _offer_history(space: Workspace) -> bool:

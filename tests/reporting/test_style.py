@@ -31,6 +31,12 @@ def test_the_browser_knows_the_colours_that_it_swaps_and_cycles():
     assert json.dumps(style.COLOURS[:8]) in script
 
 
+def test_every_colour_of_a_scale_has_a_dark_counterpart():
+    colours = {colour for _, colour in (*style.SEQUENTIAL, *style.GREENS, *style.DIVERGING)} - {style.FAINT}
+    assert all(f'"{colour}": "#' in web_asset("figure.js") for colour in colours)
+    assert colours.isdisjoint(style.COLOURS)
+
+
 def test_long_labels_are_short_and_stay_distinct():
     names = [f"{'a' * 30}{i}{'z' * 30}" for i in (1, 2, 1)]
     first, second, again, tagged = style.labels([*names, "<b>x</b>"])

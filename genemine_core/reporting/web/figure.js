@@ -4,10 +4,22 @@ const THEMES = {
   light: { ink: "#1f2328", paper: "#ffffff", faint: "#e4e7eb" },
   dark: { ink: "#e6e9ee", paper: "#11151b", faint: "#2c343f" },
 };
+// On a dark ground, the colour scales must brighten with the value.
+const DARK_SCALES = {
+  "#6bb1dc": "#1f5f8f",
+  "#0a5a9c": "#7cc4f5",
+  "#f0a060": "#96501c",
+  "#b84500": "#ffab66",
+  "#5cc2a0": "#1f7a5e",
+  "#00684b": "#7fe6bf",
+};
 const COLUMN_MM = { single: 89, double: 183 };
 const FONT_PX = 12;
 // At this many layout pixels a millimetre, the font prints at 7 points.
 const PX_PER_MM = (FONT_PX / 7) * (72 / 25.4);
+// A crowded figure is drawn wider and scaled down, but never below 5 points.
+const MOST_SHRINKING = 7 / 5;
+const LEGEND = { row: 19, key: 46, letter: 6.2, indent: 80 };
 const DPI = 300;
 const MOST_VECTOR_CELLS = 10000;
 // A canvas states no resolution, so this pHYs chunk goes in after the PNG's header.
@@ -38,7 +50,7 @@ function template({ ink, paper, faint }) {
       margin: { l: 12, r: 16, t: 16, b: 12 },
       xaxis: axis,
       yaxis: axis,
-      legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", itemsizing: "constant" },
+      legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", itemsizing: "constant", maxheight: 1000 },
       hovermode: "closest",
       hoverlabel: { namelength: -1 },
       shapedefaults: { line: { color: ink, width: 1 } },
@@ -51,21 +63,31 @@ function template({ ink, paper, faint }) {
   };
 }
 
-// A fresh copy of the figure, with the light theme's neutral colours swapped for this theme's.
-function themed(json, theme) {
-  let text = json;
-  for (const [role, colour] of Object.entries(THEMES.light)) {
-    text = text.replaceAll(`"${colour}"`, `"${THEMES[theme][role]}"`);
-  }
-  const figure = JSON.parse(text);
-  figure.layout = { ...figure.layout, height: figure.height, template: template(THEMES[theme]) };
+// A fresh copy of the figure at this width, with the light theme's colours swapped for this theme's.
+function themed(json, theme, width) {
+  const neutrals = Object.entries(THEMES.light).map(([role, colour]) => [colour, THEMES.dark[role]]);
+  const swaps = theme === "dark" ? { ...Object.fromEntries(neutrals), ...DARK_SCALES } : {};
+  const figure = JSON.parse(json.replace(/"(#[0-9a-f]{6})"/g, (_, colour) => `"${swaps[colour] ?? colour}"`));
+  const height = figure.height + LEGEND.row * (legendRows(figure, width) - 1);
+  figure.layout = { ...figure.layout, width, height, template: template(THEMES[theme]) };
   return figure;
+}
+
+// Plotly takes a long legend's room from the plot, so the figure grows by as much.
+function legendRows({ data, layout }, width) {
+  if (layout.showlegend === false || layout.legend?.orientation === "v") return 1;
+  const listed = data.filter((trace) => trace.name && trace.showlegend !== false && trace.type !== "heatmap");
+  const widths = listed.map((trace) => LEGEND.key + LEGEND.letter * String(trace.name).length);
+  const room = width - LEGEND.indent;
+  if (widths.reduce((sum, one) => sum + one, 0) <= room) return 1;
+  return Math.ceil(widths.length / Math.max(1, Math.floor(room / Math.max(...widths))));
 }
 
 // The figure as an SVG element with live text, on white, sized in millimetres for a journal's column.
 async function journalSvg(json, column) {
-  const { data, layout } = themed(json, "light");
-  const width = Math.round(COLUMN_MM[column] * PX_PER_MM);
+  const natural = COLUMN_MM[column] * PX_PER_MM;
+  const width = Math.round(Math.min(Math.max(natural, JSON.parse(json).least_width), natural * MOST_SHRINKING));
+  const { data, layout } = themed(json, "light", width);
   const height = layout.height;
   const url = await Plotly.toImage({ data, layout, config: CONFIG }, { format: "svg", width, height });
   const text = decodeURIComponent(url.slice(url.indexOf(",") + 1));
@@ -202,8 +224,9 @@ function figureView(parent, formats, plotly) {
     const width = plot.clientWidth;
     if (!visible || !width || (drawn.json === shown.json && drawn.theme === shown.theme && drawn.width === width)) return;
     drawn = { ...shown, width };
-    const { data, layout } = themed(shown.json, shown.theme);
-    await Plotly.react(plot, data, { ...layout, width }, CONFIG);
+    const { data, layout } = themed(shown.json, shown.theme, width);
+    plot.style.height = `${layout.height}px`;
+    await Plotly.react(plot, data, layout, CONFIG);
     frame.dataset.state = "drawn";
   }
   const watchers = [
@@ -218,7 +241,7 @@ function figureView(parent, formats, plotly) {
         const figure = JSON.parse(json);
         title.textContent = plot.ariaLabel = figure.title;
         caption.textContent = figure.caption;
-        plot.style.height = `${figure.height}px`;
+        if (!drawn.json) plot.style.height = `${figure.height}px`;
         Object.assign(frame.dataset, { figure: figure.name, state: "waiting" });
       }
       shown = { json, theme };
