@@ -130,7 +130,7 @@ def _human_symbols(matrix: Matrix) -> tuple[str, ...]:
     if words.SYMBOL.rank(matrix.id_name) > 0:
         columns += [(name, cells) for name, cells in matrix.gene_table.items() if name in words.GENE_ID]
     for name, ids in columns:
-        if any(gene.startswith("ENSG0") for gene in ids):
+        if "\nENSG0" in "\n".join(["", *ids]):
             return human_symbols([gene if gene.startswith("ENSG") else "" for gene in ids])
         if _could_be_entrez(ids):
             symbols = human_symbols(ids)
@@ -144,5 +144,5 @@ def _human_symbols(matrix: Matrix) -> tuple[str, ...]:
 
 
 def _could_be_entrez(ids: Sequence[str]) -> bool:
-    numbers = {int(gene) for gene in ids if gene.isdecimal() and len(gene) < 12}
+    numbers = {int(gene) for gene in filter(str.isdecimal, ids) if len(gene) < 12}
     return len(numbers) > max(len(ids) / 2, 3) and max(numbers) - min(numbers) > 1.15 * len(numbers)

@@ -121,7 +121,8 @@ def _add_labels(matrix: Matrix, sheets: list[Sheet]) -> list[str]:
 
 
 def _drop_empty_samples(matrix: Matrix) -> None:
-    empty = np.isnan(np.fmax.reduce(matrix.values, axis=0))
+    empty = np.isnan(matrix.values[0])
+    empty[empty] = np.isnan(matrix.values[:, empty]).all(axis=0)
     if empty.any():
         names = matrix.samples = matrix.sample_names
         matrix.notes.append(

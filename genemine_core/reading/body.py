@@ -16,19 +16,38 @@ COMPILED_FROM_VALUES = 2_500_000
 
 
 def read_body(table: Table, layout: Layout) -> Matrix:
-    width, lines = len(layout.value_columns), table.file.survey.lines - layout.first_line
+    width, lines = len(layout.value_columns), table.file.survey.lines - layout.first_line + 1
     spaced = len(table.head) > 3 and table.head[-1][0] - table.head[-3][0] == 4
-    rows = lines // 2 if spaced else lines
+    rows = (lines + 1) // 2 if spaced else max(lines, 1)
     limits.check_shape(table.name, *((width, rows) if layout.samples_in_rows else (rows, width)))
-    reader = _Reader(table, layout)
+    reader = _Reader(table, layout, _Rows(rows, width, layout.samples_in_rows))
     reader.read(compiled=rows * width >= COMPILED_FROM_VALUES and table.quote == '"')
     return reader.matrix()
 
 
+class _Rows:
+    """Collects rows in the matrix that the study will keep, so that the values are in memory once."""
+
+    def __init__(self, expected: int, width: int, transposed: bool) -> None:
+        self._rows = np.empty((expected, width), order="F" if transposed else "C")
+        self._transposed, self._count = transposed, 0
+
+    def add(self, block: np.ndarray) -> None:
+        end = self._count + len(block)
+        if end > len(self._rows):
+            kept, self._rows = self._rows[: self._count], np.empty_like(self._rows, shape=(2 * end, block.shape[1]))
+            self._rows[: self._count] = kept
+        self._rows[self._count : end] = block
+        self._count = end
+
+    def values(self) -> np.ndarray:
+        rows = self._rows[: self._count]
+        return np.ascontiguousarray(rows.T if self._transposed else rows)
+
+
 class _Reader:
-    def __init__(self, table: Table, layout: Layout) -> None:
-        self.table, self.layout = table, layout
-        self.blocks: list[np.ndarray] = []
+    def __init__(self, table: Table, layout: Layout, rows: _Rows) -> None:
+        self.table, self.layout, self.rows = table, layout, rows
         kept = [*layout.text_columns, *([] if layout.id_column is None else [layout.id_column])]
         self.texts: dict[int, list[str]] = {at: [] for at in sorted(kept)}
         self.text_rows: Columns = dict(layout.text_rows)
@@ -58,9 +77,9 @@ class _Reader:
             width = max(len(layout.names), len(self.table.head[-1][1]))
             self.kinds = scanning.column_kinds(width, layout.value_columns, list(self.texts))
         scanned = scanning.scan(block, self.kinds, self.table.separator, layout.style.decimal)
-        if scanned is None or np.isnan(scanned[0]).all(axis=1).any():
+        if scanned is None or np.isnan(scanned[0][np.isnan(scanned[0][:, 0])]).all(axis=1).any():
             return 0
-        self.blocks.append(scanned[0])
+        self.rows.add(scanned[0])
         for kept, cells in zip(self.texts.values(), scanned[1], strict=True):
             kept.extend(map(clean, cells))
         return len(scanned[0])
@@ -81,7 +100,7 @@ class _Reader:
             rows.append(numbers)
             for at, kept in self.texts.items():
                 kept.append(clean(cells[at]))
-        self.blocks.append(np.array(rows, dtype=np.float64).reshape(-1, len(columns)))
+        self.rows.add(np.array(rows, dtype=np.float64).reshape(-1, len(columns)))
 
     def _ragged(self, line: int, cells: list[str]) -> None:
         error = InputError(
@@ -132,7 +151,7 @@ class _Reader:
 
     def matrix(self) -> Matrix:
         layout = self.layout
-        values = _stacked(self.blocks, layout.samples_in_rows)
+        values = self.rows.values()
         if not values.size:
             raise InputError(f"'{self.table.name}' has a header but no values. Save or export it again.")
         down = None if layout.id_column is None else self.texts.pop(layout.id_column)
@@ -147,15 +166,3 @@ class _Reader:
             return Matrix(name, values, across, down, text_columns, self.text_rows, notes=self.notes)
         id_name = "" if layout.id_column is None else layout.names[layout.id_column]
         return Matrix(name, values, down, across, self.text_rows, text_columns, id_name, self.notes)
-
-
-def _stacked(blocks: list[np.ndarray], transposed: bool) -> np.ndarray:
-    """Join the blocks, and let go of each once it is copied."""
-    end, width = sum(map(len, blocks)), blocks[0].shape[1] if blocks else 0
-    values = np.empty((width, end) if transposed else (end, width))
-    rows = values.T if transposed else values
-    while blocks:
-        block = blocks.pop()
-        rows[end - len(block) : end] = block
-        end -= len(block)
-    return values

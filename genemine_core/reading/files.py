@@ -18,6 +18,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any, Protocol
 
 import charset_normalizer
+import numpy as np
 
 from genemine_core.errors import InputError
 from genemine_core.reading import limits
@@ -117,7 +118,7 @@ class File:
         telling = b""
         with self.binary() as stream:
             while block := stream.read(_BLOCK_BYTES):
-                ends = block.count(b"\n" if b"\n" in block else b"\r")
+                ends = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n" if b"\n" in block else "\r")))
                 size, lines, unbroken = size + len(block), lines + ends, 0 if ends else unbroken + len(block)
                 limits.check_bytes(self.name, size)
                 if lines > limits.MAX_LINES or unbroken > _LONGEST_LINE:
@@ -125,7 +126,7 @@ class File:
                         f"'{self.name}' is past the limit of {limits.MAX_LINES:,} lines of {_LONGEST_LINE >> 20} MB. "
                         "Give a table with a row or a column for each gene."
                     )
-                if telling.isascii():
+                if not telling or (not block.isascii() and telling.isascii()):
                     telling = block.rstrip(bytes(range(128, 256))) if len(block) == _BLOCK_BYTES else block
         found = charset_normalizer.from_bytes(telling, cp_isolation=_ENCODINGS, threshold=float("inf"))
         match = min(found, key=lambda match: _ENCODINGS.index(match.encoding), default=None)

@@ -18,6 +18,7 @@ from genemine_core.study import MAX_SAMPLES, some_of
 Orientation = Literal["auto", "genes_in_rows", "samples_in_rows"]
 
 _COLUMNS_TO_LOOK_AT = 200
+_CELLS_TO_LOOK_AT = 2000
 _GENES_THAT_END_A_HEADER = 4
 
 
@@ -110,10 +111,10 @@ def find_layout(table: Table, hints: Hints) -> Layout:
 def _statistics(names: list[str], kinds: list[str], hints: Hints) -> set[int]:
     """Columns of means, fold changes and p-values beside the samples."""
     numeric = {at for at, kind in enumerate(kinds) if kind == "number" and names[at] not in words.GENE_PROPERTY}
-    unlabelled = {at for at in numeric if loose_form(names[at]) not in hints.sample_names}
     found = {at for at, name in enumerate(names) if name in words.STATISTIC}
     if not found or len(numeric - found) < 2:
         return set()
+    unlabelled = {at for at in numeric if loose_form(names[at]) not in hints.sample_names}
     # limma's t and B are told from samples with such names by their neighbours.
     for step in (1, -1):
         for at in sorted(unlabelled)[::step]:
@@ -136,10 +137,10 @@ def _body_sample(rows: list[Row]) -> list[list[str]]:
 
 def _column_kinds(body: list[list[str]]) -> list[str]:
     vote = cache(lambda cell: 0 if is_missing(cell) else 3 if is_number(cell) else -2)
-    step = max(1, len(body) * len(body[0]) // 20_000) if body else 1
+    step = max(1, len(body) * len(body[0]) // _CELLS_TO_LOOK_AT) if body else 1
     kinds = []
     for column in zip(*body, strict=True):
-        votes = list(map(vote, column[::step]))
+        votes = list(map(vote, (*column[::step], column[-1])))
         votes = votes if min(votes) > 0 else list(map(vote, column))
         kinds.append("number" if sum(votes) > 0 else "text" if any(votes) else "empty")
     while kinds and kinds[-1] == "empty":
@@ -224,11 +225,11 @@ def _first_column_is_ids(
         return False
     if has_header and names[first] in words.ANY_ID:
         return True
-    is_labelled = [loose_form(names[at]) in hints.sample_names for at in numeric[:_COLUMNS_TO_LOOK_AT]]
     cells = [row[first].strip() for row in body if is_number(row[first])]
     if len(cells) < 3 or not all(map(is_whole, cells)) or len(set(cells)) < 0.9 * len(cells):
         return False
     numbers = [int(cell) for cell in cells]
+    is_labelled = [loose_form(names[at]) in hints.sample_names for at in numeric[:_COLUMNS_TO_LOOK_AT]]
     rising = len(numbers) >= 10 and numbers == sorted(numbers)
     before_text = kinds[first + 1 : first + 2] == ["text"] and kinds.count("text") < len(numeric) - 1
     alone_unlabelled = (
@@ -268,7 +269,7 @@ def _samples_are_in_rows(
         return shares[0] - shares[1]
 
     def is_known(name: str) -> bool:
-        return loose_form(name) in hints.sample_names and not is_whole(name)
+        return bool(hints.sample_names) and loose_form(name) in hints.sample_names and not is_whole(name)
 
     corner = names[texts[0]] if texts else ""
     edges = names[:8] + names[-8:]

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 
 def plain(name: str) -> str:
     """A name without case, spaces or punctuation, as the patterns below expect it."""
+    if name.isascii() and name.isalnum():
+        return name.lower()
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
