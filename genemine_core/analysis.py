@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from genemine_core.selection.genes import GeneResult
     from genemine_core.selection.pairs import PairResult
     from genemine_core.selection.smallest_panel import PanelResult
+    from genemine_core.selection.workload import Workload
     from genemine_core.validation.accuracy import AccuracyResult
     from genemine_core.validation.signature import Signature
 
@@ -76,6 +77,13 @@ class Analysis:
     @property
     def prepared(self) -> Prepared:
         return self._once("prepared", lambda: prepare(self.study, self.settings.preparation, seed=self.settings.seed))
+
+    @property
+    def workload(self) -> "Workload":
+        """How much work `genes` does, and about how long that takes on one core."""
+        from genemine_core.selection.workload import plan
+
+        return plan(len(self.prepared.rows), self.design.compared, self.settings)
 
     def genes(self, runner: Runner | None = None) -> "GeneResult":
         """Every gene's scores, with their nulls."""

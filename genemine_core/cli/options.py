@@ -26,7 +26,7 @@ _OPTIONS = {
     "preparation": {
         "--scale": _Option("preparation", "scale", "what the values are"),
         "--normalisation": _Option("preparation", "normalisation", "how samples are made comparable"),
-        "--min-count": _Option("preparation", "min_count", "the count that a gene must reach in some samples", float),
+        "--min-count": _Option("preparation", "min_count", "the count that a gene must reach in some samples", int),
         "--max-missing": _Option("preparation", "max_missing", "the share of a gene's values that may lack", float),
         "--repeated-ids": _Option("preparation", "repeats", "keep them apart, or keep the highest row"),
     },

@@ -5,6 +5,8 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import get_args
 
@@ -46,7 +48,7 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     stages = _named_stages(arguments.only)
-    Runner(arguments.threads)
+    runner = Runner(arguments.threads, arguments.scheduler)
     check_outputs(arguments.out, overwrite=arguments.overwrite)
     saved = _saved_project(arguments)
     settings = settings_from_arguments(arguments, saved.settings if saved else Settings())
@@ -58,7 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
     if settings.genes.preset == "guo2006" and "genes" in stages:
         stages.append("panel")
 
-    left_out = _compute(analysis, [stage for stage in STAGES if stage in stages], arguments)
+    left_out = _compute(analysis, [stage for stage in STAGES if stage in stages], runner)
     # A bare replication spends its time on trees alone.
     bare = settings.genes.preset == "li2004" and arguments.only is not None and stages == ["genes"]
     skipped = dict.fromkeys(("quality", "enrichment") if bare else (), _no_section)
@@ -93,13 +95,13 @@ def _saved_project(arguments: argparse.Namespace) -> Analysis | None:
     return read_project(arguments.matrix[0])
 
 
-def _compute(analysis: Analysis, stages: list[Stage], arguments: argparse.Namespace) -> list[str]:
+def _compute(analysis: Analysis, stages: list[Stage], runner: Runner) -> list[str]:
     """Run the stages, and return a sentence for each step that the study is too small for."""
     reasons: dict[str, str] = {}
     for stage in stages:
         try:
-            with _watched_runner(STAGE_LABELS[stage], arguments) as runner:
-                getattr(analysis, stage)(runner)
+            with _watched(runner, STAGE_LABELS[stage]) as watched:
+                getattr(analysis, stage)(watched)
         except TooSmallError as error:
             reasons[next(step for step, its in _STEPS.items() if stage in its)] = str(error)
     if not analysis.results:
@@ -108,10 +110,10 @@ def _compute(analysis: Analysis, stages: list[Stage], arguments: argparse.Namesp
 
 
 @contextmanager
-def _watched_runner(label: str, arguments: argparse.Namespace) -> Iterator[Runner]:
+def _watched(runner: Runner, label: str) -> Iterator[Runner]:
     """With a progress bar, if someone is there to see it."""
     if not sys.stderr.isatty():
-        yield Runner(arguments.threads, arguments.scheduler)
+        yield runner
         return
     from tqdm import tqdm
 
@@ -121,7 +123,7 @@ def _watched_runner(label: str, arguments: argparse.Namespace) -> Iterator[Runne
             bar.set_postfix_str(step, refresh=False)
             bar.update(max(min(done, 0.999) - bar.n, 0))
 
-        yield Runner(arguments.threads, arguments.scheduler, show)
+        yield replace(runner, progress=show)
 
 
 def _repeating_command(arguments: argparse.Namespace) -> str:
@@ -129,9 +131,9 @@ def _repeating_command(arguments: argparse.Namespace) -> str:
     files = {*arguments.matrix, *(arguments.labels or ()), *(arguments.annotation or ()), arguments.gene_sets}
     words = [part for word in arguments.words for part in (word.split("=", 1) if word.startswith("--") else [word])]
     repeated = ["genemine", words[0]]
-    for before, word in zip(words, words[1:], strict=False):
+    for before, word in pairwise(words):
         if before == "--out":
-            repeated.append(f"{Path(word).absolute()}_rerun")
+            repeated.append(f"{Path(word).resolve()}_rerun")
         else:
-            repeated.append(str(Path(word).absolute()) if word in files else word)
+            repeated.append(str(Path(word).resolve()) if word in files else word)
     return shlex.join(repeated)

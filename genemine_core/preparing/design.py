@@ -128,10 +128,13 @@ class Design:
 
     def comparable(self, values: np.ndarray) -> tuple[np.ndarray, "Design"]:
         """The adjusted values of the informative samples, with their design."""
-        if self.informative.all() or not self.informative.any():
-            return self.adjust(values), self
-        inner = self.subset(self.informative)
-        return inner.adjust(values.compress(self.informative, axis=1)), inner
+        inner = self.compared
+        return inner.adjust(values if inner is self else values.compress(self.informative, axis=1)), inner
+
+    @property
+    def compared(self) -> "Design":
+        """The design of the informative samples."""
+        return self if self.informative.all() or not self.informative.any() else self.subset(self.informative)
 
     def confounded_classes(self) -> list[str]:
         """The classes whose difference from the others cannot be told from blocks and batches."""

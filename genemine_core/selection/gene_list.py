@@ -7,9 +7,10 @@ import numpy as np
 
 from genemine_core.errors import InputError
 from genemine_core.selection.genes import FEWEST_GROUPINGS, GeneResult
+from genemine_core.selection.scores import WEIGHTS
 from genemine_core.selection.significance import Evidence
 from genemine_core.settings import Threshold
-from genemine_core.settings.genes import check_threshold
+from genemine_core.settings.genes import DEFAULT_LEVELS, check_threshold
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +66,19 @@ class GeneList:
         places = np.empty(len(self.ranking), dtype=np.intp)
         places[self.ranking] = np.arange(1, len(places) + 1)
         return places
+
+    @cached_property
+    def found_by(self) -> dict[str, np.ndarray]:
+        """Whether each method alone passes each gene: at this level or, under a rule that has none, at 5% FDR."""
+        evidence, threshold = self.result.evidence, self.threshold
+        if evidence is None:
+            return {}
+        level = threshold.level if threshold.rule in ("fdr", "fwer") else DEFAULT_LEVELS["fdr"]
+        verdicts = {"means": evidence["parametric"]} if self.parametric else {kind: evidence[kind] for kind in WEIGHTS}
+        return {
+            kind: (verdict.family_wise if threshold.rule == "fwer" else verdict.q_value) <= level
+            for kind, verdict in verdicts.items()
+        }
 
     def filtered_out(self, positions: np.ndarray) -> dict[str, np.ndarray]:
         """For each filter in force, which of these genes it removes."""

@@ -38,6 +38,7 @@ class PanelResult:
     optimistic_errors: dict[str, np.ndarray]
     """The same with one ranking made on all samples, as in the paper."""
     samples: int
+    largest_class: int
     folds: int
     leaves_one_out: bool
     """Whether each fold is one subject."""
@@ -47,6 +48,13 @@ class PanelResult:
     @property
     def kept_rows(self) -> np.ndarray:
         return self.rows[self.stand_in == self.rows]
+
+    @property
+    def beats_guessing(self) -> bool:
+        """Whether the smallest panel makes two standard errors fewer mistakes than naming the largest class does."""
+        guessing = self.samples - self.largest_class
+        margin = 2 * np.sqrt(guessing * self.largest_class / self.samples)
+        return bool(self.nested_errors["information"][self.smallest_size() - 1] < guessing - margin)
 
     def smallest_size(self, *, optimistic: bool = False) -> int:
         """The fewest genes whose nested error is within a standard error of the lowest. The paper takes the lowest."""
@@ -123,6 +131,7 @@ def find_smallest_panel(prepared: Prepared, design: Design, settings: Settings, 
         nested_errors=nested,
         optimistic_errors=optimistic,
         samples=samples,
+        largest_class=int(np.bincount(design.classes).max()),
         folds=folds,
         leaves_one_out=leaves_one_out,
         no_curve=no_curve,

@@ -34,9 +34,8 @@ class Workload:
     stability_seconds: float
     """Rough times on one laptop core."""
 
-    @property
-    def seconds(self) -> float:
-        return self.forest_seconds + self.evidence_seconds + self.stability_seconds
+    def seconds_on(self, cores: int) -> float:
+        return (self.forest_seconds + self.evidence_seconds + self.stability_seconds) / cores**0.85
 
 
 def plan(genes: int, design: Design, settings: Settings, *, quick: bool = False) -> Workload:

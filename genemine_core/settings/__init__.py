@@ -9,6 +9,7 @@ from genemine_core.settings.pairs import PairSettings
 from genemine_core.settings.preparation import PreparationSettings
 
 __all__ = [
+    "DEFAULT_LEVELS",
     "AccuracySettings",
     "GeneSettings",
     "PairSettings",

@@ -1,0 +1,1 @@
+"""The gene list in words, tables and figures."""

@@ -1,0 +1,123 @@
+"""The smallest panel in words, tables and figures."""
+
+import numpy as np
+import pandas as pd
+
+from genemine_core.reporting import style
+from genemine_core.reporting.genes.ensemble import SHOWN_BARS, score_bars
+from genemine_core.reporting.genes.tables import name_columns, picked
+from genemine_core.reporting.genes.words import counted
+from genemine_core.reporting.parts import Figure, Table
+from genemine_core.selection.smallest_panel import RANKINGS, PanelResult
+from genemine_core.study import Study
+
+_RANKING_NAMES = dict(zip(RANKINGS, ("Mutual information", "ANOVA", "Brown–Forsythe", "Welch"), strict=True))
+_DASHES = dict(zip(RANKINGS, ("solid", "dash", "dot", "dashdot"), strict=True))
+
+
+def panel_summary(result: PanelResult, *, optimistic: bool = False) -> str:
+    if result.no_curve:
+        return f"The genes are ranked, but no panel size can be advised. {result.no_curve}"
+    size = result.smallest_size(optimistic=optimistic)
+    errors = (result.optimistic_errors if optimistic else result.nested_errors)["information"][size - 1]
+    outcome = f"{counted(int(errors), 'error')} in {result.samples:,} samples"
+    if optimistic:
+        return f"As published, with genes ranked on all samples, the best is {outcome}, with {counted(size)}."
+    if not result.beats_guessing:
+        return f"No panel clearly beats guessing the largest class: with {counted(size)} there are {outcome}."
+    return f"A panel of {counted(size)} does about as well as any larger one, with {outcome}."
+
+
+def redundancy_summary(result: PanelResult) -> str:
+    dropped = len(result.rows) - len(result.kept_rows)
+    return f"Of {len(result.rows):,} genes, {dropped:,} repeat a better-ranked gene and are listed under it."
+
+
+def panel_table(study: Study, result: PanelResult) -> Table:
+    return Table(
+        "smallest_panel",
+        "Non-redundant genes, by mutual information",
+        lambda: panel_frame(study, result),
+        "A gene is on above its cut. Each gene in the last column says the same, and could replace it.",
+    )
+
+
+def panel_frame(study: Study, result: PanelResult, most: int | None = None) -> pd.DataFrame:
+    is_kept = result.stand_in == result.rows
+    kept = np.flatnonzero(is_kept)[:most]
+    repeats: dict[int, list[str]] = {row: [] for row in result.rows[kept].tolist()}
+    dropped = ~is_kept & np.isin(result.stand_in, result.rows[kept])
+    for owner, name in zip(
+        result.stand_in[dropped].tolist(), picked(study.gene_names, result.rows[dropped]), strict=True
+    ):
+        repeats[owner].append(name)
+    ranks = np.arange(1, len(kept) + 1)
+    return pd.DataFrame(
+        name_columns(study, result.rows[kept])
+        | {"rank": ranks, "in_panel": ranks <= (0 if result.no_curve else result.smallest_size())}
+        | {"mutual_information": result.information[kept], "cut": result.cuts[kept]}
+        | {name: values[kept] for name, values in result.statistics.items()}
+        | {"stands_in_for": ["; ".join(names) for names in repeats.values()]}
+    )
+
+
+def information_bars(study: Study, rows: np.ndarray, information: np.ndarray, listed: np.ndarray) -> Figure:
+    """The first of these genes."""
+    rows, information, listed = rows[:SHOWN_BARS], information[:SHOWN_BARS], listed[:SHOWN_BARS]
+    traces, layout = score_bars(study, rows, information, listed, "Mutual information with the class (bits)")
+    table = pd.DataFrame(name_columns(study, rows) | {"mutual_information": information})
+    return Figure("mutual_information", "Mutual information", traces, layout | {"showlegend": False}, table, height=380)
+
+
+def panel_curve(result: PanelResult, *, optimistic: bool = False) -> Figure:
+    errors = result.optimistic_errors if optimistic else result.nested_errors
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "name": _RANKING_NAMES[ranking],
+            "x": np.arange(1, len(curve) + 1),
+            "y": 1 - curve / result.samples,
+            "line": {"color": colour, "dash": _DASHES[ranking], "width": 2.5 if ranking == "information" else 1.2},
+        }
+        for (ranking, curve), colour in zip(errors.items(), style.COLOURS, strict=False)
+    ]
+    size, guess = result.smallest_size(optimistic=optimistic), result.largest_class / result.samples
+    lowest = min(
+        guess, *(1 - curve.max() / result.samples for curve in (*result.nested_errors.values(), *errors.values()))
+    )
+    ticks = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000]
+    layout = {
+        "xaxis": {"title": {"text": "Genes"}, "type": "log", "tickvals": ticks},
+        "yaxis": {"title": {"text": "Accuracy"}, "tickformat": ".0%", "range": [lowest - 0.03, 1.02]},
+        "shapes": [
+            {"type": "line", "x0": size, "x1": size, "yref": "paper", "y0": 0, "y1": 1, "line": {"dash": "dash"}},
+            {
+                "type": "line",
+                "y0": guess,
+                "y1": guess,
+                "xref": "paper",
+                "x0": 0,
+                "x1": 1,
+                "line": {"color": style.MUTED},
+            },
+        ],
+    }
+    rows = pd.concat(
+        pd.DataFrame({"ranking": ranking, "genes": np.arange(1, len(curve) + 1), "errors": curve})
+        for ranking, curve in errors.items()
+    ).assign(accuracy=lambda frame: 1 - frame["errors"] / result.samples)
+    how = (
+        "Genes are ranked once on all samples, the left-out one included, which flatters every curve."
+        if optimistic
+        else "Genes are ranked anew without the left-out samples."
+    )
+    caption = f"Nearest neighbour, {validation_phrase(result)}. {how} The grey line is the largest class's share."
+    name, title = ("panel_curve_optimistic", "As published (optimistic)") if optimistic else ("panel_curve", "Nested")
+    return Figure(name, f"{title} accuracy", traces, layout, rows, caption, 380)
+
+
+def validation_phrase(result: PanelResult) -> str:
+    if not result.leaves_one_out:
+        return f"in {result.folds} folds"
+    return f"leaving out one {'sample' if result.folds == result.samples else 'subject'} at a time"

@@ -1,0 +1,23 @@
+"""Which genes matter, and how many of them could be chance?"""
+
+import streamlit as st
+
+from genemine_core import ui
+from genemine_core.reporting.genes import words
+from genemine_core.ui.gene_views import show_views
+from genemine_core.ui.threshold import comparison_controls, threshold_controls
+
+st.title("Genes")
+analysis = ui.require_study()
+ui.preset_label(analysis)
+comparison_controls(analysis)
+ui.require_stage("genes")
+genes = analysis.select()
+ui.answer(words.list_summary(genes))
+st.markdown(ui.md(words.chance_sentence(genes)))
+threshold_controls(genes)
+# One container in all cases, so that the tabs keep their place on the page and need not be drawn anew.
+with st.container():
+    for caution in words.cautions(analysis, genes):
+        st.warning(ui.md(caution), icon=":material/warning:")
+show_views(analysis, genes)
