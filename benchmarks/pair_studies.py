@@ -61,6 +61,15 @@ def counts_with_zeros(rng: Rng, genes: int) -> Study:
     return Study.from_arrays(counts, classes)
 
 
+def clipped_then_normalised(rng: Rng, genes: int) -> Study:
+    """Old arrays: values are cut off at a floor, and each sample is then shifted, so that it has a floor of its own."""
+    values, classes = _background(rng, genes)
+    values += rng.normal(0, 1.5, (genes, 1))
+    values[:MARKERS] += _effects(rng, 1, 3) * classes
+    values = np.maximum(values + rng.normal(0, 0.2, SAMPLES), 7)
+    return Study.from_arrays(values - values.mean(axis=0), classes)
+
+
 def four_classes(rng: Rng, genes: int) -> Study:
     values, _ = _background(rng, genes)
     classes = np.repeat(np.arange(4), [40, 25, 17, 8])
@@ -100,6 +109,7 @@ WITHOUT_PAIRS: tuple[Callable[[Rng, int], Study], ...] = (
     signal_in_one_class,
     tails_and_outlier,
     counts_with_zeros,
+    clipped_then_normalised,
     four_classes,
     confounded_batch,
     paired_subjects,

@@ -122,20 +122,20 @@ def show_shared_trees(analysis: Analysis) -> None:
 def show_network(analysis: Analysis, network: Network) -> None:
     study, space = analysis.study, ui.workspace()
     answer, size = st.container(), len(network.rows)
-    count = min(space.kept.get("network_genes", joint_relevance.SHOWN_GENES), size)
+    wanted = space.kept.get("network_genes", joint_relevance.SHOWN_GENES)
     if size > 2:
         key = f"network_genes_{size}"
-        st.session_state.setdefault(key, count)
-        if (moved := st.slider("Most relevant genes to show", 2, size, key=key, width=420)) != count:
-            count = space.kept["network_genes"] = moved
-    wanted = space.kept.get("network_genes", joint_relevance.SHOWN_GENES)
+        st.session_state.setdefault(key, min(wanted, size))
+        if (moved := st.slider("Most relevant genes to show", 2, size, key=key, width=420)) != min(wanted, size):
+            wanted = space.kept["network_genes"] = moved
     space.sections["joint_relevance"] = partial(joint_relevance_export.section, genes=wanted)
-    shown = network.top(count)
+    shown = network.top(wanted)
     answer.markdown(f"**{ui.md(joint_relevance.network_summary(study, shown))}**")
     ui.show_figure(joint_relevance.joint_heatmap(study, shown))
     rows = {study.gene_names[row]: row for row in shown.rows.tolist()}
-    focus = st.selectbox("Show the links of one gene", list(rows), index=None, placeholder="All genes", width=420)
-    ui.show_figure(joint_relevance.network_figure(analysis, shown, None if focus is None else rows[focus]))
+    if shown.is_linked:
+        focus = st.selectbox("Show the links of one gene", list(rows), index=None, placeholder="All genes", width=420)
+        ui.show_figure(joint_relevance.network_figure(analysis, shown, None if focus is None else rows[focus]))
     table = joint_relevance.joint_relevance_table(study, network)
     ui.show_table(table, view=named(analysis, table.frame, list(EDGE_COLUMNS)), column_config=EDGE_COLUMNS)
     make = partial(joint_relevance.network_graphml, analysis, network)

@@ -54,7 +54,8 @@ def pair_table(analysis: Analysis) -> Table:
         "pairs",
         "Pairs that say more together than apart",
         lambda: _frame(analysis, pairs),
-        "What a gene or a pair says about the class is in bits, and synergy is what the pair says beyond the sum.",
+        "What a gene or a pair says about the class is in bits, and synergy is what the pair says beyond the sum. "
+        "For partners, bits come from a normal model, in which a wider gap between the classes always says more.",
     )
 
 

@@ -6,7 +6,6 @@ from genemine_core.reporting.comparison import compare_lists, runs_table
 from genemine_core.reporting.parts import Table
 from genemine_core.ui.state import workspace
 from genemine_core.ui.steps import preset_label
-from genemine_core.ui.text import answer
 from genemine_core.ui.widgets import show_table
 from genemine_core.ui.workspaces import MOST_RUNS, Run
 
@@ -21,7 +20,7 @@ def show_history() -> None:
         return
     runs = runs_table({run.number: run.analysis for run in reversed(space.runs)})
     caption = f"Only settings that differ are shown; an empty cell is the default. The last {MOST_RUNS} runs are kept."
-    show_table(Table("runs", "Your runs", runs, caption))
+    show_table(Table("runs", f"The pages show run {current.number}" if current else "Your runs", runs, caption))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         other = others[st.selectbox("Earlier run", list(others), format_func="Run {}".format, width=200)]
         if st.button(f"Go back to run {other.number}", type="primary"):
@@ -35,8 +34,8 @@ def _compare(current: Run, other: Run) -> None:
     names = f"run {current.number}", f"run {other.number}"
     table = compare_lists(current.analysis, other.analysis, names)
     both, mine, theirs = ((table["listed in"] == where).sum() for where in ("both", *names))
-    answer(
-        f"Genes on both lists: {both:,}. Only in {names[0]}, the current one: {mine:,}. Only in {names[1]}: {theirs:,}."
+    st.markdown(
+        f"Genes on both lists: **{both:,}**. Only in {names[0]}: **{mine:,}**. Only in {names[1]}: **{theirs:,}**."
     )
     preset_label(other.analysis if other.analysis.settings.genes.preset else current.analysis)
     show_table(Table("run_comparison", "Genes on either list", table), height=240)

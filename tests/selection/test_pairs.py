@@ -12,6 +12,7 @@ from sklearn.metrics import mutual_info_score
 from benchmarks.pair_studies import DESIGNS, PLANTED, WITHOUT_PAIRS, with_pairs
 from genemine_core.analysis import Analysis
 from genemine_core.errors import Cancelled, TooSmallError
+from genemine_core.reading.examples import load_example
 from genemine_core.runner import Runner
 from genemine_core.selection.pairs import partners, switches
 from genemine_core.selection.pairs.significance import lowest_score
@@ -140,7 +141,7 @@ def test_both_kinds_are_found_in_every_design(design):
 
 
 def test_studies_without_pairs_seldom_report_one():
-    """At 5% a study, five or more of these 36 would report a pair in 3 of 100 draws."""
+    """At 5% a study, five or more of these 40 would report a pair in 5 of 100 draws."""
     studies = [make(np.random.default_rng(seed), 200) for make in WITHOUT_PAIRS for seed in range(4)]
     assert sum(bool(reported(search(study, permutations=100))) for study in studies) <= 4
 
@@ -187,6 +188,13 @@ def test_copies_of_a_marker_are_no_pair():
     values[:3] = (values[0] + 2 * classes) * np.array([[1], [1], [-3]])
     candidates = search(Study.from_arrays(values, classes)).candidates
     assert not (candidates[["row_a", "row_b"]] < 3).all(axis=1).any()
+
+
+def test_golubs_clipped_genes_are_no_pair():
+    """These two follow each other only where both lie on a sample's floor."""
+    study = load_example("golub")
+    pair = tuple(sorted(map(study.gene_ids.index, ("U41813_at", "D16532_at"))))
+    assert pair not in reported(search(study, permutations=50))
 
 
 def test_a_tiny_study_is_left_out():

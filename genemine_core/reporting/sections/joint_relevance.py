@@ -29,6 +29,6 @@ def section(analysis: Analysis, genes: int = SHOWN_GENES) -> Section | None:
             "(one-sided Fisher test over the trees, Benjamini–Hochberg)."
         ],
         tables=[joint_relevance_table(study, network)],
-        figures=lambda: [joint_heatmap(study, shown), network_figure(analysis, shown)],
+        figures=lambda: [joint_heatmap(study, shown), *([network_figure(analysis, shown)] if shown.is_linked else [])],
         files={"joint_relevance.graphml": network_graphml(analysis, network)},
     )

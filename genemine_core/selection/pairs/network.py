@@ -26,6 +26,10 @@ class Network:
     """Every pair, by falling joint relevance: `a` < `b` (positions in `rows`), `joint_relevance`, `correlation`,
     `expected_joint_relevance`, `excess_q_value` and `beyond_frequencies`."""
 
+    @property
+    def is_linked(self) -> bool:
+        return bool(self.edges["joint_relevance"].any())
+
     def top(self, count: int) -> "Network":
         """Keep the most relevant genes. Their q-values stay those of the whole network."""
         return Network(self.rows[:count], self.relevance[:count], self.edges[self.edges["b"] < count])

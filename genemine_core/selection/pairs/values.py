@@ -11,6 +11,7 @@ from genemine_core.preparing.design import indicators, orthonormal
 _ROWS_AT_ONCE = 2048
 _FEWEST_GENES_FOR_LEVEL = 200
 _LEVEL_SHARE = 0.05
+_FEWEST_CLIPPED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +73,24 @@ def untied(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
     Otherwise the order of samples, or whatever is subtracted later, would order the ties of all genes alike.
     """
+    values = _levelled_limits(values)
     at_floor = values == values.min(axis=1, keepdims=True)
     at_floor &= at_floor.sum(axis=1, keepdims=True) > 1
     noise = np.abs(rng.standard_normal(values.shape)) * values.std(axis=1, keepdims=True)
     return values - noise * np.where(at_floor, 1, 1e-6)
+
+
+def _levelled_limits(values: np.ndarray) -> np.ndarray:
+    """Move values that were clipped at a sample's own floor or ceiling to their gene's lowest or highest.
+
+    Normalising after clipping gives each sample its own limits, which all clipped genes would follow as partners.
+    """
+    for extreme in (np.min, np.max):
+        clipped = values == extreme(values, axis=0)
+        clipped &= clipped.sum(axis=0) >= _FEWEST_CLIPPED
+        if clipped.any():
+            values = np.where(clipped, extreme(values, axis=1, keepdims=True), values)
+    return values
 
 
 def normal_scores(values: np.ndarray) -> np.ndarray:
