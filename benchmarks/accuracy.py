@@ -64,7 +64,8 @@ def simulated(runner: Runner, seeds: int = 40) -> pd.DataFrame:
                     "study": name,
                     "headline": signature.training.balanced_accuracy,
                     "new samples": accuracy.balanced_accuracy,
-                    "in the interval": low <= accuracy.balanced_accuracy <= high,
+                    "below the interval": accuracy.balanced_accuracy < low,
+                    "above it": accuracy.balanced_accuracy > high,
                     "top 20 by F": balanced_accuracy_score(cohort.classes, peer.predict(cohort.values.T)),
                 }
             )

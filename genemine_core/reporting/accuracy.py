@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import pandas as pd
 
 from genemine_core.analysis import Analysis, Stage
@@ -17,7 +18,6 @@ from genemine_core.validation.matching import rows_named
 from genemine_core.validation.signature import Signature, describe_panel, train_signature
 from genemine_core.validation.signature_file import signature_json
 
-ACCURACY_STAGES: tuple[Stage, ...] = ("accuracy", "optimistic")
 MEASURE_LABELS = {
     "balanced_accuracy": "Balanced accuracy",
     "accuracy": "Accuracy (Acc)",
@@ -34,17 +34,14 @@ _OFTEN = 0.5
 
 def headline_summary(headline: Headline) -> str:
     low, high = headline.interval
+    panel = f"a panel of {genes_text(headline.genes_at())}"
     figure = (
         f"{headline.balanced_accuracy:.0%} (95% interval {low:.0%} to {high:.0%}), "
         f"where guessing gives {headline.folds.chance:.0%}"
     )
     if headline.beats_chance:
-        return f"On samples that it has not seen, {_a_panel(headline)} reaches a balanced accuracy of {figure}."
+        return f"On samples that it has not seen, {panel} reaches a balanced accuracy of {figure}."
     return f"New samples are not classified clearly better than by chance: the balanced accuracy is {figure}."
-
-
-def _a_panel(headline: Headline) -> str:
-    return f"a panel of {genes_text(headline.genes_at())}"
 
 
 def genes_text(count: int) -> str:
@@ -52,8 +49,14 @@ def genes_text(count: int) -> str:
 
 
 def folds_text(folds: Folds) -> str:
-    repeated = "" if folds.repeats == 1 else f", with each sample tested {folds.repeats} times"
+    repeated = "" if folds.repeats == 1 else f", repeated {folds.repeats} times"
     return f"{folds.parts}-fold cross-validation{repeated}"
+
+
+def baseline_text(folds: Folds) -> str:
+    sizes = np.bincount(folds.classes)
+    commonest = folds.class_names[sizes.argmax()]
+    return f"Always calling '{commonest}' would be right for {sizes.max() / sizes.sum():.0%} of the samples."
 
 
 def design_notes(folds: Folds) -> list[str]:
@@ -100,8 +103,13 @@ def optimism_gaps(nested: AccuracyResult, optimistic: AccuracyResult) -> pd.Data
     return gaps.assign(gap=gaps["optimistic"] - gaps["nested"])
 
 
-def is_out_of_date(analysis: Analysis, result: AccuracyResult) -> bool:
-    return result.threshold != analysis.settings.threshold
+def measured(analysis: Analysis) -> dict[Stage, AccuracyResult]:
+    """The nested result and then the optimistic one, as far as they are computed."""
+    return {stage: result for stage, result in analysis.results.items() if stage in ("accuracy", "optimistic")}
+
+
+def stale_stages(analysis: Analysis) -> list[Stage]:
+    return [stage for stage, result in measured(analysis).items() if result.threshold != analysis.settings.threshold]
 
 
 def positive_text(analysis: Analysis) -> str:
@@ -127,10 +135,10 @@ def gene_set_notes(analysis: Analysis, result: AccuracyResult) -> list[str]:
     return notes
 
 
-def accuracy_table(analysis: Analysis, results: list[AccuracyResult], name: str = "accuracy") -> Table:
-    positive = analysis.settings.accuracy.positive
+def accuracy_table(analysis: Analysis) -> Table:
+    positive, results = analysis.settings.accuracy.positive, measured(analysis).values()
     return Table(
-        name,
+        "accuracy",
         "Each classifier on each gene set",
         lambda: pd.concat([result.table(positive) for result in results], ignore_index=True),
         f"{positive_text(analysis)} SD is over folds. The best cell of a table flatters: report the headline.",

@@ -16,7 +16,10 @@ from genemine_core.validation.headline import Headline
 from genemine_core.validation.measures import Performance, positive_classes
 
 _MOST_BARS = 25
+_MOST_CLASSES_WITH_SHARES = 6
 _CHANCE_LINE = {"color": style.MUTED, "dash": "dot", "width": 1.5}
+_TINT = [[0, "rgba(0,114,178,0.04)"], [1, "rgba(0,114,178,0.6)"]]
+"""See-through, so that numbers stay legible on it in both themes."""
 _BALANCED = {"title": {"text": "Balanced accuracy"}, "tickformat": ".0%"}
 
 
@@ -24,11 +27,9 @@ def confusion_figure(name: str, classes: Sequence[str], counts: np.ndarray, capt
     """`counts` are true classes × calls. A class without samples gets no row."""
     present, labels = np.flatnonzero(counts.sum(axis=1)), style.labels(classes, 18)
     shares = counts[present] / counts[present].sum(axis=1, keepdims=True)
-    cells = [
-        [f"{count.round(1):g}" + (f"<br>{share:.0%}" if len(classes) <= 6 else "") for count, share in zip(*row)]  # noqa: B905
-        for row in zip(counts[present], shares, strict=True)
-    ]
-    trace = _heatmap(labels, [labels[code] for code in present], shares, cells, 0) | {"showscale": False}
+    template = "{:g}<br>{:.0%}" if len(classes) <= _MOST_CLASSES_WITH_SHARES else "{:g}"
+    cells = np.vectorize(template.format)(counts[present].round(1), shares).tolist()
+    trace = _heatmap(labels, [labels[code] for code in present], shares, cells, 0)
     table = pd.DataFrame(
         {"class": np.repeat(classes, len(classes)), "called": list(classes) * len(classes), "samples": counts.ravel()}
     )
@@ -82,7 +83,7 @@ def table_figure(result: AccuracyResult, table: pd.DataFrame, measure: str = "ba
     rows = [f"{name} ({tested.sizes.mean():,.0f})" for name, tested in result.gene_sets.items()]
     columns = [name.replace(", ", "<br>") if "," in name else name.replace(" ", "<br>") for name in grid.columns]
     texts = [["" if np.isnan(value) else f"{value:.2f}" for value in row] for row in grid.to_numpy()]
-    trace = _heatmap(columns, rows, grid.to_numpy(), texts, 1 / len(result.folds.class_names)) | {"showscale": False}
+    trace = _heatmap(columns, rows, grid.to_numpy(), texts, 1 / len(result.folds.class_names))
     nested = result.protocol == "nested"
     how = "Genes were chosen anew in each fold" if nested else "Optimistic: genes were chosen on all samples"
     return Figure(
@@ -155,15 +156,16 @@ def frequency_figure(study: Study, headline: Headline, size: int) -> Figure:
     }
     layout = {
         "xaxis": {"title": {"text": "Share of folds"}, "tickformat": ".0%", "range": [0, 1]},
-        "yaxis": {"type": "category", "autorange": "reversed", "dtick": 1},
+        "yaxis": {"type": "category", "autorange": "reversed", "dtick": 1, "ticklabelstandoff": 5},
     }
     return Figure(
         "gene_frequency",
-        f"How often each gene was chosen for a panel of {headline.genes_at(size)}",
+        "Most chosen genes",
         [trace],
         layout,
         pd.DataFrame({"gene": genes, "row": rows + 1, "share_of_folds": shares}),
-        f"The folds chose {genes_text(len(rows))} in all." + (f" The first {shown} are shown." * (shown < len(rows))),
+        f"For panels of {headline.genes_at(size)}, the folds chose {genes_text(len(rows))} in all."
+        + (f" The first {shown} are shown." if shown < len(rows) else ""),
         380,
     )
 
@@ -192,7 +194,11 @@ def optimism_figure(nested: AccuracyResult, optimistic: AccuracyResult) -> Figur
         "optimism",
         "What choosing genes on all samples adds",
         traces,
-        {"xaxis": _BALANCED, "yaxis": {"type": "category", "autorange": "reversed"}, "shapes": links},
+        {
+            "xaxis": _BALANCED,
+            "yaxis": {"type": "category", "autorange": "reversed", "showgrid": False},
+            "shapes": links,
+        },
         gaps,
         "Means over the classifiers. The gap comes from testing on samples that helped to choose the genes.",
         style.height_for(len(gaps), per_row=24),
@@ -209,9 +215,10 @@ def _heatmap(
         "z": values.tolist(),
         "text": texts,
         "texttemplate": "%{text}",
-        "textfont": {"size": 13},
+        "textfont": {"size": 13, "color": style.INK},
         "hoverinfo": "skip",
-        "colorscale": style.SEQUENTIAL,
+        "colorscale": _TINT,
+        "showscale": False,
         "zmin": palest,
         "zmax": 1,
         "xgap": 2,

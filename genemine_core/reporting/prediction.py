@@ -62,7 +62,7 @@ def calls_figure(prediction: Prediction) -> Figure:
             "name": label,
             "x": samples,
             "y": called[f"probability_{name}"],
-            "marker": {"color": colours[name]},
+            "marker": {"color": colours[name], "opacity": np.where(called["in_training"], 0.35, 1).tolist()},
             "hovertemplate": "%{x}: %{y:.0%}",
         }
         for name, label in zip(classes, style.labels(classes), strict=True)
@@ -95,6 +95,8 @@ def calls_figure(prediction: Prediction) -> Figure:
         "yaxis": {"title": {"text": "Probability"}, "tickformat": ".0%", "range": [0, 1.1], "dtick": 0.25},
     }
     caption = "A bar is a sample. The longest part is its call, and a mixed bar is a doubtful one."
+    if called["in_training"].any():
+        caption += " Pale bars are not new to the signature."
     return Figure("prediction_calls", "How sure each call is", traces, layout, called, caption, 320)
 
 

@@ -63,12 +63,14 @@ def predict(signature: Signature, study: Study, *, recentre: bool = False) -> Pr
     samples = [study.samples[column] for column in columns]
     subjects = [study.column(study.subject_column)[column] for column in columns]
     labels = [study.column(study.class_column)[column] for column in columns]
+    known = _known_samples(signature, cohort, samples, subjects)
+    if not recentre and 0 < (known == "").sum() < len(known):
+        cohort = _aligned_apart(signature, study, columns, cohort, known == "")
 
     scores = signature.discriminant.scores(cohort.values[: signature.size])
     withheld = _reasons_to_withhold(signature, cohort)
     called, best = withheld == "", scores.argmax(axis=1)
     probabilities = np.where(called[:, None], signature.probabilities(scores), np.nan)
-    known = _known_samples(signature, cohort, samples, subjects)
     truth = _class_codes(signature, labels)
     scored = called & (known == "") & (truth >= 0)
 
@@ -108,6 +110,13 @@ def left_out_samples(study: Study) -> Study | None:
         return None
     trained = dict.fromkeys((study.samples[column] for column in study.used_columns), "in the training set")
     return replace(study, excluded=trained, compared=())
+
+
+def _aligned_apart(signature: Signature, study: Study, columns: np.ndarray, whole: Cohort, new: np.ndarray) -> Cohort:
+    """Training samples in the same file are on the right scale, and would hide that the new ones are not."""
+    fresh, values = align_cohort(signature, study, columns[new]), whole.values.copy()
+    values[:, new] = fresh.values
+    return replace(fresh, values=values, residuals=signature.landmarks.compare(values))
 
 
 def _reasons_to_withhold(signature: Signature, cohort: Cohort) -> np.ndarray:

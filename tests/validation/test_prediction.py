@@ -9,7 +9,7 @@ from genemine_core.errors import InputError
 from genemine_core.settings import PreparationSettings
 from genemine_core.study import Study
 from genemine_core.validation.headline import measure_headline
-from genemine_core.validation.prediction import predict
+from genemine_core.validation.prediction import left_out_samples, predict, with_known_classes
 
 
 def changed(study, change):
@@ -216,3 +216,35 @@ def test_repeated_ids_symbols_and_versions_are_matched(cohorts, quick, plain, rn
     result = predict(frozen, replace(cohorts[1], gene_ids=tuple(map(str.upper, symbols))))
     assert agreement(result, plain) == 1
     assert any("by symbol" in note for note in result.notes)
+
+
+def test_training_samples_do_not_hide_the_scale_of_new_ones(signature, cohorts):
+    study, cohort = cohorts
+    new = cohort.values[:, :20] + 1
+    alone = predict(signature, Study.from_arrays(new))
+    mixed = predict(signature, Study.from_arrays(np.hstack([new, study.values])))
+    assert list(mixed.calls["in_training"]) == [False] * 20 + [True] * 50
+    assert mixed.calls["confidence"][:20].tolist() == pytest.approx(alone.calls["confidence"].tolist())
+    assert mixed.notes == alone.notes
+
+
+def test_the_column_that_names_the_signatures_classes_is_taken(signature, cohort):
+    by_sex = replace(cohort.with_column("sex", ["f", "m"] * 150), class_column="sex")
+    assert with_known_classes(signature, by_sex).class_column == "class"
+    unlabelled = replace(by_sex, sheet={"sex": by_sex.sheet["sex"]})
+    assert with_known_classes(signature, unlabelled) is unlabelled
+
+
+def test_samples_that_a_study_left_out_form_a_cohort(cohorts, signature):
+    study = cohorts[0]
+    assert left_out_samples(study) is None
+    spare = study.with_column("class", ["", *study.classes[1:]]).excluding(["S9"])
+    assert list(predict(signature, left_out_samples(spare)).calls["sample"]) == ["S1", "S9"]
+
+
+def test_golubs_training_samples_call_his_test_samples(real_study):
+    study = real_study("leukemia")
+    train, test = halves(study, np.array(study.column("split")) == "train")
+    accuracy = predict(Analysis(train).signature(), test).accuracy
+    assert accuracy.samples == 34
+    assert accuracy.errors <= 3

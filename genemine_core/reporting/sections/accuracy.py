@@ -17,20 +17,20 @@ def section(analysis: Analysis) -> Section | None:
     """Optimistic figures never stand alone: without the nested ones there is no section."""
     if not analysis.has("accuracy"):
         return None
-    results: list[AccuracyResult] = [analysis.results[it] for it in accuracy.ACCURACY_STAGES if analysis.has(it)]
+    results = list(accuracy.measured(analysis).values())
     headline = results[0].headline
     panel = accuracy.frozen_panel(analysis, headline)
     summary = [accuracy.headline_summary(headline)]
     if headline.beats_chance:
         summary.append(accuracy.size_summary(headline))
-    if any(accuracy.is_out_of_date(analysis, result) for result in results):
+    if accuracy.stale_stages(analysis):
         summary.append(accuracy.OUT_OF_DATE)
     return Section(
         "Accuracy",
         " ".join(summary),
         methods=list(_methods(analysis, results, panel.signature.size)),
         citations=_CITATIONS,
-        tables=[accuracy.accuracy_table(analysis, results), accuracy.misclassified_table(headline), panel.table],
+        tables=[accuracy.accuracy_table(analysis), accuracy.misclassified_table(headline), panel.table],
         figures=lambda: list(_figures(analysis, results)),
         files={"signature.json": panel.json},
     )
@@ -61,7 +61,7 @@ def _methods(analysis: Analysis, results: list[AccuracyResult], signature_genes:
         "sample size corrected for overlapping training sets (Nadeau and Bengio 2003)."
     )
     yield (
-        f"Other gene sets were standardised and tested with support vector machines and logistic regression "
+        "Other gene sets were standardised and tested with support vector machines and logistic regression "
         f"(C = {chosen.cost:g}), a shrunken Fisher discriminant and {chosen.neighbours} nearest neighbours from "
         "scikit-learn (Pedregosa et al. 2011), and with a regularised Mahalanobis distance."
     )
