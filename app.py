@@ -1,7 +1,5 @@
 """GeneMine's dashboard. Open it with `genemine`, or with `streamlit run app.py`."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from genemine_core.ui.frame import run_page
@@ -27,7 +25,6 @@ def main() -> None:
     pages = [
         st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:", default=name == "data")
         for name, (title, icon) in PAGES.items()
-        if (Path(__file__).parent / f"pages/{name}.py").exists()
     ]
     run_page(st.navigation(pages, expanded=True))
 

@@ -18,7 +18,6 @@ and preparation, the seed and the versions are already in the methods paragraph.
 
 from collections.abc import Callable, Mapping
 from importlib import import_module
-from importlib.util import find_spec
 
 from genemine_core.analysis import Analysis, Stage
 from genemine_core.reporting.parts import Section
@@ -42,7 +41,7 @@ def collect(analysis: Analysis, extra: Mapping[str, SectionMaker] | None = None)
     makers: dict[str, SectionMaker] = {
         name: import_module(f"{__name__}.{name}").section
         for name, stages in NEEDS.items()
-        if (not stages or any(map(analysis.has, stages))) and find_spec(f"{__name__}.{name}")
+        if not stages or any(map(analysis.has, stages))
     }
     makers |= {name: make for name, make in (extra or {}).items() if name in makers or name not in NEEDS}
     return [section for make in makers.values() if (section := make(analysis))]

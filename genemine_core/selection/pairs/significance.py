@@ -26,7 +26,7 @@ class Candidates:
 
 
 def lowest_score(genes: int, class_count: int) -> float:
-    """The χ² that some fifty pairs would reach by chance. Lower scores are too weak to tell from it, and are not kept."""
+    """The χ² that some fifty pairs would reach by chance. Lower scores cannot be told from it, and are dropped."""
     pairs = genes * (genes - 1) / 2
     return float(chdtri(class_count - 1, min(_CHANCE_PAIRS_AT_FLOOR / pairs, 0.1)))
 
