@@ -16,6 +16,8 @@ MOST_WEIGHT_MISSING = 0.25
 FEWEST_TO_RECENTRE = 10
 _WIDEST_SCATTER = 1.8
 _FEWEST_FOR_OFFSETS = 5
+_WEAKEST_KINSHIP = 0.25
+_LEVELS_BEYOND_SAMPLING = 3
 _RECENTRE = (
     f"If the cohort has {FEWEST_TO_RECENTRE} or more samples and about the same mix of classes as the training study, "
     "choose to recentre each gene (--recentre). Otherwise give values processed as the training study's were."
@@ -128,6 +130,19 @@ def _rescaled(signature: Signature, raw: np.ndarray) -> Cohort:
     if best is None or best.misfit > 1 or (best.shift and not many):
         raise InputError(f"The cohort is not on the signature's scale{_why_not(best, many)}. {_RECENTRE}")
 
+    kinship = _kinship(signature, best.values)
+    if kinship < -_WEAKEST_KINSHIP:
+        raise InputError(
+            "Genes that are high in the training study are low in this cohort. If its ratios were taken the other way "
+            "round, change the sign of its log values. If both were cut from one centred matrix, choose to recentre "
+            "each gene (--recentre)."
+        )
+    if kinship < _WEAKEST_KINSHIP:
+        warnings.append(
+            "The genes' levels do not follow those in the training study. Check that each id is on its own row of "
+            "values, and that ratios are to the same reference. Until then, do not rely on the calls."
+        )
+
     notes = [best.conversion] if best.conversion else []
     if best.shift and signature.transform.scale == "linear":
         notes.append(f"All values were multiplied by {2**-best.shift:.3g}, to match the training samples' level.")
@@ -142,6 +157,25 @@ def _rescaled(signature: Signature, raw: np.ndarray) -> Cohort:
             "of laboratory or protocol. Expect more errors than the signature's own accuracy says."
         )
     return Cohort(best.values, best.residuals, tuple(notes), tuple(warnings))
+
+
+def _kinship(signature: Signature, values: np.ndarray) -> float:
+    """The correlation of the landmarks' levels in both cohorts, or 1 where there is too little to tell.
+
+    Log ratios all lie near zero, so they pass the checks of level even with the wrong sign or the wrong ids.
+    """
+    landmarks, training = signature.landmarks, signature.training
+    known = np.average(landmarks.class_means, axis=0, weights=training.class_sizes)
+    levels = np.array([known, present_median(values.T)])[:, signature.size :]
+    present = ~np.isnan(levels[1])
+    if present.sum() < FEWEST_FOR_A_LEVEL or values.shape[1] < FEWEST_TO_RECENTRE:
+        return 1.0
+    levels = levels[:, present] - np.median(levels[:, present], axis=1, keepdims=True)
+    levels /= landmarks.deviations[signature.size :][present]
+    # Two halves of one centred matrix differ by sampling alone, and then always in opposite directions.
+    if levels[0].var() < _LEVELS_BEYOND_SAMPLING / len(training.samples) or not levels[1].any():
+        return 1.0
+    return float(np.corrcoef(levels)[0, 1])
 
 
 def _why_not(best: _Reading | None, many: bool) -> str:

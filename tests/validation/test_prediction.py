@@ -248,3 +248,20 @@ def test_golubs_training_samples_call_his_test_samples(real_study):
     accuracy = predict(Analysis(train).signature(), test).accuracy
     assert accuracy.samples == 34
     assert accuracy.errors <= 3
+
+
+def test_log_ratios_with_the_wrong_sign_or_ids_are_noticed(cohorts, quick, rng):
+    shift = cohorts[0].values.mean(axis=1, keepdims=True) + rng.normal(0, 0.2, (600, 1))
+    study, cohort = (changed(each, lambda values: values - shift) for each in cohorts)
+    signature = Analysis(study, quick).signature()
+    assert not predict(signature, cohort).warnings
+    with pytest.raises(InputError, match="other way round"):
+        predict(signature, changed(cohort, np.negative))
+    assert "do not follow" in predict(signature, changed(cohort, rng.permutation)).warnings[0]
+
+
+def test_two_halves_of_one_centred_matrix_are_on_one_scale(cohorts, quick):
+    whole = halves(cohorts[1], np.arange(300) < 100)[0]
+    whole = changed(whole, lambda values: values - values.mean(axis=1, keepdims=True))
+    study, cohort = halves(whole, np.arange(100) < 60)
+    assert predict(Analysis(study, quick).signature(), cohort).accuracy.balanced_accuracy > 0.8
