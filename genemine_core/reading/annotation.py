@@ -21,6 +21,7 @@ _DATE = re.compile(
 )
 _DAY_COUNT = re.compile(r"3[6-9]\d{3}|4\d{4}")
 _ID_WITH_SYMBOL = re.compile(r"([A-Za-z][\w.@-]*)\|(?:\d+|ENS[A-Z]*G[\d.]+)|ENS[A-Z]*G[\d.]+[|_](?!PAR_Y)([A-Za-z].*)")
+_OPAQUE_ID = re.compile(r"ENS[A-Z]*[GT]\d{6}|.*_at$|ILMN_\d|A_\d\d_P\d|[NX][MR]_\d|\d+$")
 _MOST_SYMBOLS_A_PROBE = 3
 
 
@@ -59,6 +60,17 @@ def _symbols_in_ids(ids: Sequence[str]) -> tuple[str, ...]:
         return ()
     symbols = tuple((match[1] or match[2]) if (match := _ID_WITH_SYMBOL.fullmatch(gene)) else "" for gene in ids)
     return symbols if symbols.count("") * 2 < len(symbols) else ()
+
+
+def lacks_symbols(study: Study) -> str | None:
+    """A sentence where the genes go by probe ids or accessions alone."""
+    ids = study.gene_ids[:: 1 + len(study.gene_ids) // 200]
+    if any(study.symbols) or sum(bool(_OPAQUE_ID.match(gene)) for gene in ids) * 2 <= len(ids):
+        return None
+    return (
+        f"The genes have ids such as '{ids[len(ids) // 2]}', but no symbols. To see symbols, add the platform's "
+        "annotation (GEO's GPL file) or any table of ids and symbols."
+    )
 
 
 def has_symbol_heading(table: Table) -> bool:

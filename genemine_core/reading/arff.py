@@ -13,6 +13,7 @@ from genemine_core.reading.table import Table, clean
 ARFF_START = re.compile(r"(\s*%[^\n]*\n)*\s*@relation\b", re.I)
 _ATTRIBUTE = re.compile(r"""@attribute\s+(?:'((?:[^'\\]|\\.)*)'|"([^"]*)"|([^\s{]+))\s*(\S.*)""", re.I)
 _NUMERIC = ("numeric", "real", "integer")
+_TEXT = ("{", "string", "date")
 
 
 def read_arff(file: File, hints: Hints) -> Matrix:
@@ -20,11 +21,13 @@ def read_arff(file: File, hints: Hints) -> Matrix:
     genes: list[int] = []
     with file.text() as stream:
         lines = ((number, text) for number, line in enumerate(stream, 1) if (text := line.strip())[:1] not in "%")
-        for _, line in lines:
-            if line.lower().startswith("@data"):
+        for number, line in lines:
+            if re.fullmatch(r"(?i)@data\s*(%.*)?", line):
                 break
             if attribute := _ATTRIBUTE.match(line):
                 name = clean(attribute[1] or attribute[2] or attribute[3] or "").replace("\\'", "'")
+                if not attribute[4].lower().startswith(_NUMERIC + _TEXT):
+                    raise InputError(f"Line {number:,} of '{file.name}' has no known type of attribute. Check it.")
                 if attribute[4].lower().startswith(_NUMERIC) and not hints.is_label(name) and name.lower() != "id":
                     genes.append(len(names))
                 names.append(name)

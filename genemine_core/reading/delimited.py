@@ -31,8 +31,7 @@ def read_delimited(table: Table, hints: Hints) -> Matrix:
         matrix.keep_samples(np.arange(len(matrix.samples)) < len(matrix.samples) - 1)
     _drop_blank_rows(matrix)
     _take_coded_classes(matrix)
-    if beside := [name for name in matrix.gene_table if name not in words.DESCRIPTION and name not in words.SYMBOL]:
-        matrix.notes.append(f"These describe genes, and were not read as samples: {some_of(beside, 8)}.")
+    matrix.note_gene_columns()
     _shorten_paths(matrix)
     _take_classes_from_header(matrix)
     return matrix

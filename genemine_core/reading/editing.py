@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from genemine_core.errors import InputError
+from genemine_core.reading.annotation import lacks_symbols
 from genemine_core.reading.classes import find_column
 from genemine_core.reading.names import match_names
 from genemine_core.reading.suggestions import SAMPLE_NAME, Role, Suggestion
@@ -122,6 +123,15 @@ def set_labels(study: Study, role: Role, labels: Mapping[str, str]) -> Study:
     study = choose_column(study.with_column(column, list((before | changed).values())), role, column)
     edits = (f"{s} from '{before[s]}' to '{to}'" if before[s] else f"{s} to '{to}'" for s, to in changed.items())
     return study.with_note(f"The {role} of these samples was set by hand: {'; '.join(edits)}.")
+
+
+def record(study: Study) -> list[str]:
+    """All that was set aside, repaired, edited or excluded, a sentence each."""
+    left_out: dict[str, list[str]] = {}
+    for sample, reason in study.excluded.items():
+        left_out.setdefault(reason, []).append(sample)
+    notes = [*study.notes, *(f"Left out: {some_of(names, 8)} ({reason})." for reason, names in left_out.items())]
+    return [*notes, hint] if (hint := lacks_symbols(study)) else notes
 
 
 def _find(wanted: list[str], known: Sequence[str], what: str) -> list[str]:

@@ -30,7 +30,7 @@ _BLOCK_BYTES = 1 << 20
 _LONGEST_LINE = 16 << 20
 _KEPT_UNPACKED = 32 << 20
 _DEEPEST_NESTING = 3
-_DAMAGE = (OSError, EOFError, RuntimeError, UnicodeError)
+_DAMAGE = (OSError, EOFError, RuntimeError, ValueError)
 _DAMAGED_PACKING = (zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -94,9 +94,11 @@ class File:
         try:
             with self.opener() as stream:
                 yield stream
+        except InputError:
+            raise
         except _DAMAGE + _DAMAGED_PACKING as error:
             raise InputError(
-                f"'{self.name}' cannot be read: it is damaged, cut short or locked ({error}). "
+                f"'{self.name}' cannot be read: it is damaged, cut short or locked ({str(error)[:80]}). "
                 "Download or save it again."
             ) from error
 

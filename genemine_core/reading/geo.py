@@ -11,6 +11,7 @@ from genemine_core.reading.matrix import Columns, Matrix, add_column
 from genemine_core.reading.numbers import find_style
 from genemine_core.reading.sheets import Sheet
 from genemine_core.reading.table import Table, clean, filled_width
+from genemine_core.study import some_of
 
 SERIES_START = re.compile(r'\s*"?!(Series|Sample|series_matrix)_')
 SOFT_START = re.compile(r"\s*\^(DATABASE|DATASET|Annotation|PLATFORM)", re.I)
@@ -100,6 +101,8 @@ def _read_values(table: Table, labels: dict[str, dict[str, str]], hints: Hints) 
     columns = [at for at, name in enumerate(names) if at and (name in labels or name.startswith("GSM"))]
     if len(table.head) < 2 or not columns:
         raise InputError(f"The table in '{table.name}' has no samples or no values. Download it again.")
+    if lost := [sample for sample in labels if sample and sample not in names]:
+        raise InputError(f"The table in '{table.name}' lacks sample {some_of(lost)}. Download it again.")
     sheet = {
         key: [labels.get(names[at], {}).get(key, "") for at in columns]
         for key in dict.fromkeys(key for said in labels.values() for key in said)
@@ -109,4 +112,5 @@ def _read_values(table: Table, labels: dict[str, dict[str, str]], hints: Hints) 
     texts = sorted(set(range(1, len(names))) - set(columns))
     matrix = read_body(table, Layout(table.head[1][0], names, columns, 0, texts, sheet, style=style))
     matrix.sheet_is_labels = False
+    matrix.note_gene_columns()
     return matrix

@@ -99,6 +99,8 @@ def find_layout(table: Table, hints: Hints) -> Layout:
         notes.append(f"{len(calls):,} columns of detection calls were set aside.")
 
     text_rows, titles = _text_rows(above, header, names, values)
+    if not header and (short := next((line for line, cells in above if all(map(is_number, cells[1:] or "x"))), 0)):
+        raise InputError(f"Line {short:,} of '{table.name}' has fewer values than the lines below it. Check that line.")
     if titles:
         notes.append(f"Text above the header was skipped: {some_of(titles, 2)}.")
     id_column = _id_column(texts, names, body, samples_in_rows, hints)
@@ -183,7 +185,8 @@ def _find_header(
 
 def _numbers_are_names(cells: list[str], body: list[list[str]], columns: list[int], hints: Hints) -> bool:
     """Whether a first row of numbers is a header, as where patients are numbered."""
-    if len(cells) == len(body[0]) - 1 or (not is_number(cells[0]) and cells[0] in words.ANY_ID):
+    lacks_corner = len(cells) == len(body[0]) - 1 and not _has_fractions(body, [0])
+    if lacks_corner or (not is_number(cells[0]) and cells[0] in words.ANY_ID):
         return True
     if any(cell in words.GENE_ID or cell in words.DESCRIPTION or cell in words.CALL for cell in cells[:4]):
         return True

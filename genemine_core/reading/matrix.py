@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from genemine_core.reading import words
+from genemine_core.study import some_of
+
 Columns = dict[str, list[str]]
 
 
@@ -36,6 +39,10 @@ class Matrix:
         self.values = self.values.compress(keep, axis=1)
         self.samples = self.samples and _kept(self.samples, keep)
         self.sheet = {name: _kept(cells, keep) for name, cells in self.sheet.items()}
+
+    def note_gene_columns(self) -> None:
+        if beside := [name for name in self.gene_table if name not in words.DESCRIPTION and name not in words.SYMBOL]:
+            self.notes.append(f"These describe genes, and were not read as samples: {some_of(beside, 8)}.")
 
     @property
     def sample_names(self) -> list[str]:

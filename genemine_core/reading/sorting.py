@@ -211,7 +211,8 @@ def _names_samples(table: Table, matrix: Matrix) -> bool:
 
 
 def _describes_genes(table: Table) -> bool:
-    return any(cell in words.SYMBOL or cell in words.GENE_ID for cell in table.head[0][1])
+    by_ids = sum(bool(words.GENE_LIKE.match(cells[0])) for _, cells in table.head) * 2 > len(table.head)
+    return by_ids or any(cell in words.SYMBOL or cell in words.GENE_ID for cell in table.head[0][1])
 
 
 def _with_sheets(hints: Hints, sheets: list[Sheet]) -> Hints:

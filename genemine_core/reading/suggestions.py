@@ -60,7 +60,9 @@ def _classes(study: Study) -> Iterator[Suggestion]:
         sizes = Counter(groups)
         if could_be_classes(groups) and len(sizes) <= len(groups) / 2:
             listed = some_of(sizes)
-            yield Suggestion("class", _free(study, "group"), groups, f"By {source}, the samples fall into {listed}.")
+            yield Suggestion(
+                "class", _free(study, "group"), groups, f"By their {source}, the samples fall into {listed}."
+            )
 
 
 def _subjects(study: Study) -> Iterator[Suggestion]:
@@ -78,7 +80,7 @@ def _subjects(study: Study) -> Iterator[Suggestion]:
         pairs = [group for group in members.values() if len({study.classes[at] for at in group}) == len(group) > 1]
         if len(pairs) > 1 and sum(map(len, pairs)) >= 0.6 * len(study.used_columns) and not _count_replicates(stems):
             example = " and ".join(f"'{names[at]}'" for at in pairs[0][:2])
-            reason = f"By {source}, {len(pairs):,} subjects seem to have a sample in more than one class, as {example}."
+            reason = f"The samples seem to be paired: {len(pairs):,} subjects, such as {example} in '{source}'."
             yield Suggestion("subject", _free(study, "subject"), stems, reason)
 
 
