@@ -5,6 +5,7 @@ import streamlit as st
 
 from genemine_core import ui
 from genemine_core.errors import InputError
+from genemine_core.reading import editing
 from genemine_core.ui import labelling, loading
 from genemine_core.ui.preparation import preparation, sentences
 
@@ -13,7 +14,7 @@ PREVIEW_GENES, PREVIEW_SAMPLES = 50, 30
 st.title("Data")
 analysis = ui.workspace().analysis
 if analysis is None:
-    ui.answer("Start with your own files, or try an example.")
+    ui.answer("Find the genes that tell your groups of samples apart. Start with your own files, or try an example.")
     loading.uploader()
     loading.download_progress()
     loading.other_sources()
@@ -22,8 +23,7 @@ else:
     with st.container(horizontal=True, vertical_alignment="center"):
         ui.answer(study.summary())
         labelling.undo_button(study)
-        if len(study.class_sizes) > 1 and not study.small_classes():
-            st.page_link("pages/quality.py", label="Check quality", icon=":material/arrow_forward:")
+        labelling.next_page(study, "quality", "Check quality")
     loading.uploader()
     loading.download_progress()
     labelling.edit_problem()
@@ -37,12 +37,12 @@ else:
         except InputError as error:
             prepared_notes = ()
             ui.show_error(error)
-        sentences((*study.notes, *prepared_notes))
-        labelled = zip(study.samples[:PREVIEW_SAMPLES], study.classes, strict=False)
+        sentences((*editing.record(study), *prepared_notes))
+        labelled = list(zip(study.classes, study.samples[:PREVIEW_SAMPLES], strict=False))
         preview = pd.DataFrame(
             study.values[:PREVIEW_GENES, :PREVIEW_SAMPLES],
             index=pd.Index(study.gene_names[:PREVIEW_GENES], name="gene"),
-            columns=[f"{sample} ({label})" if label else sample for sample, label in labelled],
+            columns=pd.MultiIndex.from_tuples(labelled) if study.class_sizes else study.samples[:PREVIEW_SAMPLES],
         )
         st.dataframe(preview, height=250, placeholder="")
         st.caption("The first genes and samples, with their values as read.")

@@ -7,7 +7,18 @@ from genemine_core.errors import InputError
 from genemine_core.preparing.confounding import associations
 from genemine_core.reading import editing
 from genemine_core.reporting.sections import quality as views
-from genemine_core.ui import labelling
+from genemine_core.ui import labelling, preparation
+
+HEADINGS = {
+    "cramers_v": st.column_config.NumberColumn("link with class (V)", format="%.2f"),
+    "p_value": st.column_config.NumberColumn("p-value", format="%.2g"),
+    "variance_share": st.column_config.NumberColumn("share of variance", format="%.2f"),
+    "median": st.column_config.NumberColumn("median value", format="%.2f"),
+    "missing_share": st.column_config.NumberColumn("missing", format="percent"),
+    "reads": st.column_config.NumberColumn("reads", format="localized"),
+    "flag": st.column_config.TextColumn("possible"),
+    "reason": st.column_config.TextColumn("why", width="large"),
+}
 
 st.title("Quality")
 analysis, kept = ui.require_study(comparable=False), ui.workspace().kept
@@ -41,8 +52,15 @@ except InputError as error:
 
 quality = kept["quality"][1]
 links = associations(study, quality)
-ui.answer(views.verdict(study, quality, links))
+with st.container(horizontal=True, vertical_alignment="center"):
+    ui.answer(views.verdict(study, quality, links))
+    labelling.undo_button(study)
+    labelling.next_page(study, "run", "Go on to Run")
 labelling.edit_problem()
+if uneven := views.uneven_levels(analysis, quality):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.warning(uneven)
+        st.button("Normalise per sample", type="primary", on_click=preparation.change, args=("normalisation", "sample"))
 
 names = ["Overview", "Distributions", "Correlations", "Missing values", "Class against batch"]
 overview, distributions, correlations, missing, balance = st.tabs(names)
@@ -69,20 +87,18 @@ with balance:
     if links and study.class_sizes:
         by_name = {link.column: link for link in links}
         ui.show_figure(views.balance_figure(study, by_name[st.selectbox("Class against", list(by_name), width=300)]))
-        shares = dict.fromkeys(("cramers_v", "variance_share"), st.column_config.NumberColumn(format="%.2f"))
-        p_value = {"p_value": st.column_config.NumberColumn(format="%.2g")}
-        ui.show_table(views.association_table(links), column_config=shares | p_value)
+        ui.show_table(views.association_table(links), column_config=HEADINGS)
     else:
         st.markdown("This needs classes and another column, such as batch, sex or site. Add labels on the Data page.")
 
 table = views.sample_table(study, quality)
 if quality.flags:
     flagged = table.frame.loc[table.frame["flag"] != "", ["sample", "class", "flag", "reason"]]
-    ui.show_table(table, view=flagged)
+    ui.show_table(table, view=flagged, column_config=HEADINGS)
     st.caption(
         "Check these against your lab records. Leave a sample out for a technical reason only: dropping samples "
         "because they disagree with their label makes gene lists and accuracy look better than they are."
     )
 else:
-    ui.show_table(table, height=215)
+    ui.show_table(table, view=table.frame.drop(columns=["flag", "reason"]), height=215, column_config=HEADINGS)
 exclusion_form({flag.sample: f"possible {flag.kind}" for flag in quality.flags})

@@ -97,7 +97,7 @@ def _from_names(study: Study, role: Role) -> Study:
 
 
 def _notes(study: Study) -> list[str]:
-    notes = [*study.notes, *(f"Sample '{name}' is left out: {why}." for name, why in study.excluded.items())]
+    notes = editing.record(study)
     try:
         if study.class_sizes:
             study.check_comparable()

@@ -17,7 +17,8 @@ _COMPONENTS = 5
 _MARKERS = 50
 _ROWS_AT_ONCE = 4096
 _FAR = 5
-"""In robust standard deviations."""
+_FAR_FROM_CLASS = 2.5
+"""Both in robust standard deviations."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,11 @@ class Quality:
     """Each component's share of the variance."""
     correlations: np.ndarray
     flags: tuple[Flag, ...]
+
+    @property
+    def level_range(self) -> float:
+        """The difference in log2 between the medians of high and of low samples (the 90th and 10th percentiles)."""
+        return float(np.ptp(np.quantile(self.quantiles[2], [0.1, 0.9])))
 
 
 def assess(prepared: Prepared) -> Quality:
@@ -126,7 +132,10 @@ def _outliers(
             f"It is unlike every other sample (r = {1 - apart[at]:.2f} with its closest; usually {1 - usual:.2f}).",
         )
     shifts = quantiles[2] - np.median(quantiles[2])
-    width = np.median(quantiles[3] - quantiles[1])
+    widths = np.maximum(quantiles[3] - quantiles[1], 1e-12)
+    width = np.median(widths)
+    for at in np.flatnonzero((np.abs(_robust_z(widths)) > _FAR) & (np.abs(np.log2(widths / width)) > 0.75)):
+        yield at, f"Its values spread {widths[at] / width:.2g} times as widely as those of most samples."
     for at in np.flatnonzero((np.abs(_robust_z(shifts)) > _FAR) & (np.abs(shifts) > width / 2)):
         yield (
             at,
@@ -151,20 +160,25 @@ def _swaps(study: Study, columns: np.ndarray, variable: np.ndarray, distances: n
         own = distances[at, classes == classes[at]].min()
         if classes[first] == classes[second] != classes[at] and own > 2 * distances[at, second] and len(labels) <= 12:
             yield at, f"It is labelled '{labels[at]}', but the samples most like it are '{labels[first]}'."
-    likeliest, along = _held_out_classes(variable[:, judged], codes(classes[judged]))
+    likeliest, along, own_z = _held_out_classes(variable[:, judged], codes(classes[judged]))
     likeliest = np.array(list(dict.fromkeys(classes[judged])))[likeliest]
     right = likeliest == classes[judged]
     # Where the classes hardly differ, a sample that looks like the other class is no surprise.
     if len(right) > 8 and np.mean([right[classes[judged] == each].mean() for each in set(classes[judged])]) >= 0.8:
-        for at, other in zip(np.flatnonzero(judged)[along > 0.75], likeliest[along > 0.75], strict=True):
+        # A swapped sample lies among the other class, and not just at the far end of a class that varies much.
+        swapped = (along > 0.75) & (own_z > _FAR_FROM_CLASS)
+        for at, other in zip(np.flatnonzero(judged)[swapped], likeliest[swapped], strict=True):
             yield at, f"It is labelled '{labels[at]}', but the genes that mark the classes say '{names[other]}'."
 
 
-def _held_out_classes(values: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each sample's nearest class centre, by markers chosen without it, and how far it lies from its own towards it."""
+def _held_out_classes(values: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each sample's nearest class centre, by markers chosen without it, and how far it lies from its own towards it.
+
+    That is given as a share of the way, and in robust standard deviations of its class.
+    """
     members = indicators(classes)
     all_sums, all_sizes, squares = values @ members, members.sum(axis=0), np.square(values).sum(axis=1)
-    likeliest, along = np.empty(len(classes), dtype=np.intp), np.zeros(len(classes))
+    likeliest, along, own_z = classes.copy(), np.zeros(len(classes)), np.zeros(len(classes))
     for at, (sample, own) in enumerate(zip(np.ascontiguousarray(values.T), classes, strict=True)):
         sums, sizes = all_sums.copy(), all_sizes - members[at]
         sums[:, own] -= sample
@@ -175,6 +189,8 @@ def _held_out_classes(values: np.ndarray, classes: np.ndarray) -> tuple[np.ndarr
         scale = np.sqrt(within[markers])
         centres, point = (sums[markers] / sizes).T / scale, sample[markers] / scale
         likeliest[at] = other = np.square(centres - point).sum(axis=1).argmin()
-        axis = centres[other] - centres[own]
-        along[at] = (point - centres[own]) @ axis / max(axis @ axis, 1e-300)
-    return likeliest, along
+        if other != own:
+            axis = centres[other] - centres[own]
+            places = (values[markers].T / scale - centres[own]) @ axis / max(axis @ axis, 1e-300)
+            along[at], own_z[at] = places[at], _robust_z(places[classes == own])[np.count_nonzero(classes[:at] == own)]
+    return likeliest, along, own_z

@@ -20,7 +20,7 @@ _ROLES: dict[Role, tuple[str, str]] = {
     "subject": ("Subject", "The patient, animal or cell line, where one gave several samples."),
     "batch": ("Batch", "The run, plate or site. Scores and fold changes are adjusted for it."),
 }
-_ACCEPT = {"class": "Use these groups", "subject": "Use as subjects", "batch": "Use as batch"}
+_ACCEPT = {"class": "Use these groups", "subject": "Match by subject", "batch": "Adjust for batch"}
 
 
 def edit(change: Callable[..., Study], *arguments: Any) -> None:
@@ -56,6 +56,12 @@ def undo_button(study: Study) -> None:
 
     if earlier := _earlier(study):
         st.button("Undo", icon=":material/undo:", on_click=undo, args=(earlier,))
+
+
+def next_page(study: Study, page: str, label: str) -> None:
+    """A link onwards, once there are classes to compare."""
+    if len(study.class_sizes) > 1 and not study.small_classes():
+        st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")
 
 
 def _earlier(study: Study) -> list[Study]:

@@ -24,6 +24,23 @@ from genemine_core.ui.text import md, plain_errors, show_error
 
 _ORIENTATIONS = {"auto": "Work it out", "genes_in_rows": "A row is a gene", "samples_in_rows": "A row is a sample"}
 _DECIMALS = {"auto": "Work it out", "point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}
+_FORMATS = (
+    "CSV, TSV, Excel, GEO series matrix and GDS, GCT, RES, CLS, ARFF, featureCounts, HTSeq or STAR; plain or zipped"
+)
+_MATRIX_LAYOUT = """**A matrix** of read counts, intensities or log values, either way round.
+
+| gene | A1 | A2 | B1 | B2 |
+|---|--:|--:|--:|--:|
+| TP53 | 812 | 790 | 233 | 301 |
+| MYC | 95 | 120 | 640 | 588 |
+| … | | | | |"""
+_LABELS_LAYOUT = """**Labels**, unless the matrix or its names tell the groups.
+
+| sample | class | patient (optional) |
+|---|---|---|
+| A1 | normal | 1 |
+| B1 | tumour | 1 |
+| … | | |"""
 
 
 @dataclass(frozen=True)
@@ -50,8 +67,7 @@ def uploader() -> None:
         label,
         accept_multiple_files=True,
         key=f"files-{round_number}",
-        help="CSV, TSV, Excel, GEO series matrix and GDS, GCT, RES, CLS, ARFF, featureCounts, HTSeq and STAR; plain, "
-        f"gzipped or zipped. Up to {limits.MAX_BYTES / 1e9:g} GB unpacked. The files go nowhere but to GeneMine.",
+        help=f"{_FORMATS}. Up to {limits.MAX_BYTES / 1e9:g} GB unpacked. The files go nowhere but to GeneMine.",
     )
     if dropped:
         with st.spinner("Reading"):
@@ -97,7 +113,7 @@ def options_are_below_a_problem() -> bool:
 
 def other_sources() -> None:
     """Examples, GEO and saved projects."""
-    examples, geo, project = st.tabs(["Examples", "From GEO", "Saved project"])
+    examples, geo, project, layout = st.tabs(["Examples", "From GEO", "Saved project", "What files do I need?"])
     with examples:
         for downloaded in (False, True):
             shown = {name: example for name, example in EXAMPLES.items() if bool(example.download) == downloaded}
@@ -117,6 +133,11 @@ def other_sources() -> None:
         st.caption("Fetches the series and its platform's gene symbols from NCBI. Only the accession is sent.")
     with project:
         open_project()
+    with layout:
+        matrix, labels = st.columns([3, 2], gap="large")
+        matrix.markdown(_MATRIX_LAYOUT)
+        labels.markdown(_LABELS_LAYOUT)
+        st.caption(f"Give the files as you got them: {_FORMATS}.")
 
 
 def download_progress() -> None:

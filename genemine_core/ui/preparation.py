@@ -12,7 +12,12 @@ from genemine_core.ui.text import md, plain_errors
 _CHOICES = {
     "scale": (
         "The values are",
-        {"auto": "Recognise them", "counts": "Read counts", "linear": "Linear intensities", "log": "Log values"}
+        {
+            "auto": "Recognised automatically",
+            "counts": "Read counts",
+            "linear": "Linear intensities",
+            "log": "Log values",
+        }
         | {"raw": "To be used as read"},
     ),
     "normalisation": (
@@ -39,7 +44,7 @@ def preparation(analysis: Analysis) -> None:
         column.selectbox(label, list(choices), format_func=choices.__getitem__, **_bound(analysis, name))
     counts, gaps, controls = st.columns(3, vertical_alignment="bottom")
     about = "For counts: keep genes that reach this count in a tenth of the samples."
-    counts.number_input("Lowest count", 0, 1_000_000, help=about, **_bound(analysis, "min_count"))
+    counts.number_input("Lowest read count", 0, 1_000_000, help=about, **_bound(analysis, "min_count"))
     about = "Genes that miss more are set aside. Other gaps get the gene's median."
     gaps.number_input(
         "Largest share of missing values", 0.01, 1.0, step=0.05, help=about, **_bound(analysis, "max_missing")
@@ -54,10 +59,10 @@ def _bound(analysis: Analysis, name: str) -> dict[str, Any]:
     """The options that tie a widget to one setting."""
     key = f"preparation_{name}"
     st.session_state[key] = getattr(analysis.settings.preparation, name)
+    return {"key": key, "on_change": lambda: change(name, st.session_state[key])}
 
-    def change() -> None:
-        if (space := workspace()).analysis:
-            changed = replace(space.settings.preparation, **{name: st.session_state[key]})
-            space.set_settings(replace(space.settings, preparation=changed))
 
-    return {"key": key, "on_change": change}
+def change(name: str, value: Any) -> None:
+    """Set one setting of the preparation."""
+    if (space := workspace()).analysis:
+        space.set_settings(replace(space.settings, preparation=replace(space.settings.preparation, **{name: value})))

@@ -40,7 +40,7 @@ def section(analysis: Analysis) -> Section:
 
     return Section(
         "Quality",
-        verdict(study, quality, links),
+        " ".join(filter(None, [verdict(study, quality, links), uneven_levels(analysis, quality)])),
         methods=[
             "Samples were screened for outliers, duplicates and swapped labels; the screen itself excluded none. "
             f"Principal components were taken from up to {VARIABLE_GENES:,} of the most variable genes."
@@ -60,6 +60,17 @@ def verdict(study: Study, quality: Quality, links: list[Association]) -> str:
     if suspects := [link.column for link in links if link.is_linked and _is_nuisance(study, link.column)]:
         said += f" The class goes with {some_of(suspects)}, which could pose as biology."
     return said
+
+
+def uneven_levels(analysis: Analysis, quality: Quality) -> str | None:
+    """A sentence where samples that are not normalised differ twofold or more throughout."""
+    settings = analysis.settings.preparation
+    if settings.scale == "raw" or analysis.prepared.transform.normalisation != "none" or quality.level_range < 1:
+        return None
+    return (
+        f"Some samples are about {2**quality.level_range:.1f} times as bright as others across all genes. "
+        "That is usually technical, and can hide or fake differences."
+    )
 
 
 def _is_nuisance(study: Study, column: str) -> bool:
