@@ -1,6 +1,6 @@
 """Accuracy figures for docs/accuracy.md, and the full table's speed against a plain scikit-learn loop.
 
-python -m benchmarks.accuracy {simulated,peers,shuffled,golub,batches,li2004,speed} [--threads N]
+python -m benchmarks.accuracy {simulated,chance,peers,shuffled,golub,batches,li2004,speed} [--threads N]
 """
 
 import argparse
@@ -34,6 +34,7 @@ from genemine_core.validation.headline import measure_headline
 from genemine_core.validation.prediction import predict
 
 STUDIES = ("colon", "leukemia", "srbct", "prostate", "hedenfalk", "vantveer")
+TABLE_2_ROWS = (1671, 249, 47, 2, 493, 1, 576, 72, 5, 3, 1346, 682, 201, 9, 776, 737, 1772, 1473, 11, 1423)
 
 
 def plain_pipelines() -> dict[str, Pipeline]:
@@ -113,6 +114,20 @@ def shuffled(runner: Runner, shuffles: int = 20) -> pd.DataFrame:
     return pd.DataFrame(rows).astype(float).agg(["mean", "std"])
 
 
+def chance(runner: Runner, seeds: int = 200) -> pd.DataFrame:
+    """The share of studies without signal whose interval lies above chance. It should be 0.025 or less."""
+    shares = {
+        f"{first} + {second}": np.mean(
+            [
+                measure_headline(simulate(seed, [first, second], 0, 0, genes=500)[0], runner=runner).beats_chance
+                for seed in range(seeds)
+            ]
+        )
+        for first, second in ((6, 6), (15, 15), (30, 10))
+    }
+    return pd.Series(shares).to_frame("above chance")
+
+
 def golub(runner: Runner) -> pd.DataFrame:
     """A signature from Golub's 38 training samples, on his 34 test samples."""
     study = real_study("leukemia")
@@ -139,8 +154,10 @@ def batches(runner: Runner, seeds: int = 20) -> pd.DataFrame:
 
 
 def li2004(runner: Runner) -> pd.DataFrame:
-    """Acc, pP and dP on colon under the preset, for Tables 5 and 6."""
-    analysis = Analysis(real_study("colon"), Settings.preset("li2004"))
+    """Acc, pP and dP on colon under the preset, for Tables 5 and 6. 'Your genes' are the paper's own 20."""
+    colon = real_study("colon")
+    published = AccuracySettings(own_genes=tuple(colon.gene_names[row - 1] for row in TABLE_2_ROWS))
+    analysis = Analysis(colon, replace(Settings.preset("li2004"), accuracy=published))
     tables = [result.table() for result in (analysis.optimistic(runner), analysis.accuracy(runner))]
     columns = ["protocol", "classifier", "gene_set", "genes", "accuracy", "accuracy_sd", "precision", "recall"]
     return pd.concat(tables)[columns].set_index(columns[:3])
@@ -203,7 +220,7 @@ def _with_mean(table: pd.DataFrame) -> pd.DataFrame:
 
 
 PARTS: dict[str, Callable[[Runner], pd.DataFrame]] = {
-    part.__name__: part for part in (simulated, peers, shuffled, golub, batches, li2004, speed)
+    part.__name__: part for part in (simulated, chance, peers, shuffled, golub, batches, li2004, speed)
 }
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from genemine_core.analysis import Analysis
 from genemine_core.reporting import accuracy
 from genemine_core.reporting import accuracy_figures as figures
 from genemine_core.settings.accuracy import HEADLINE_GENES
+from genemine_core.ui.binding import bound, change_settings
 from genemine_core.ui.headline import known_headline, start_accuracy
 from genemine_core.validation import names
 from genemine_core.validation.accuracy import AccuracyResult
@@ -39,16 +40,8 @@ SAMPLE_COLUMNS = {
 }
 
 
-def change(**choices: Any) -> None:
-    space = ui.workspace()
-    if space.analysis:  # It may have expired since the widget was drawn.
-        space.set_settings(replace(space.settings, accuracy=replace(space.settings.accuracy, **choices)))
-
-
-def bound(setting: str, value: Any) -> dict[str, Any]:
-    """Options that make a widget show one of the accuracy settings, and change it."""
-    st.session_state[setting] = value
-    return {"key": setting, "on_change": lambda: change(**{setting: st.session_state[setting]})}
+def choice(setting: str, shown: Any) -> dict[str, Any]:
+    return bound(setting, shown, lambda chosen: change_settings("accuracy", **{setting: chosen}))
 
 
 def show_start(analysis: Analysis) -> None:
@@ -89,7 +82,7 @@ def show_panel(analysis: Analysis, headline: Headline) -> None:
             format_func=lambda it: f"{headline.genes_at(it)}{marks.get(it, '')}",
             width=240,
             help=f"At this size the balanced accuracy is {tested.balanced_accuracy:.0%}. The headline stays as it is.",
-            **bound("signature_genes", size),
+            **choice("signature_genes", size),
         )
         ui.download(
             "Signature file", "signature.json", lambda: panel.json, help="The panel with its frozen classifier."
@@ -115,7 +108,7 @@ def show_classifiers(analysis: Analysis, result: AccuracyResult) -> None:
             placeholder="Mean over classes",
             width=220,
             help="The class that precision, sensitivity and AUC refer to.",
-            **bound("positive", positive or (classes[1] if len(classes) == 2 else None)),
+            **choice("positive", positive or (classes[1] if len(classes) == 2 else None)),
         )
     rows = result.table(positive)
     ui.show_figure(figures.table_figure(result, rows, shown))
@@ -179,7 +172,7 @@ def show_settings(analysis: Analysis) -> None:
                 settings = replace(analysis.settings, accuracy=replace(chosen, **wanted))
                 own_rows(analysis.study, settings)  # Like the folds, it refuses before the result on show is replaced.
                 draw_folds(analysis.study, settings)
-                change(**wanted)
+                ui.workspace().set_settings(settings)
                 start_accuracy()
                 st.rerun()
 

@@ -1,6 +1,6 @@
 """What does my signature say about a second cohort?"""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 
@@ -8,6 +8,7 @@ import streamlit as st
 
 from genemine_core import ui
 from genemine_core.analysis import Analysis
+from genemine_core.errors import InputError
 from genemine_core.reading import Upload, read_study
 from genemine_core.reading.assembling import add_files
 from genemine_core.reading.sorting import OtherMatrixError
@@ -37,14 +38,20 @@ CHANGE_COLUMNS = {
 }
 
 
-def dropped(label: str, kind: str, *, many: bool) -> list[Upload]:
-    """Newly dropped files. A new key empties the uploader on the next run."""
+def uploader(label: str, kind: str, read: Callable[[list[Upload]], Signature | Study], *, many: bool) -> None:
+    """Keeps what `read` makes of dropped files. A bad file leaves what was there."""
     number = st.session_state.get(f"{kind}_round", 0)
-    files = st.file_uploader(label, accept_multiple_files=many, key=f"{kind}-{number}")
-    if not files:
-        return []
-    st.session_state[f"{kind}_round"] = number + 1
-    return [Upload(file.name, file.getvalue()) for file in (files if isinstance(files, list) else [files])]
+    if dropped := st.file_uploader(label, accept_multiple_files=many, key=f"{kind}-{number}"):
+        st.session_state[f"{kind}_round"] = number + 1  # A new key empties the uploader.
+        files = dropped if isinstance(dropped, list) else [dropped]
+        try:
+            with st.spinner("Reading"):
+                keep(kind, read([Upload(file.name, file.getvalue()) for file in files]))
+        except InputError as error:
+            st.session_state[f"{kind}_problem"] = str(error)
+            st.rerun()
+    if problem := st.session_state.pop(f"{kind}_problem", None):
+        ui.show_error(problem)
 
 
 def keep(kind: str, value: Signature | Study | None) -> None:
@@ -58,9 +65,7 @@ def keep(kind: str, value: Signature | Study | None) -> None:
 def choose_signature(signature: Signature | None, own: Signature | None) -> None:
     st.markdown("**Signature**")
     label = "Drop another signature.json" if signature else "Drop a signature.json"
-    for file in dropped(label, "signature", many=False):
-        with ui.plain_errors():
-            keep("signature", parse_signature(file.data, file.name))
+    uploader(label, "signature", lambda files: parse_signature(files[0].data, files[0].name), many=False)
     if signature:
         st.success(ui.md(reporting.signature_summary(signature)), icon=":material/check:")
     else:
@@ -72,9 +77,7 @@ def choose_signature(signature: Signature | None, own: Signature | None) -> None
 def choose_cohort(cohort: Study | None, analysis: Analysis | None) -> None:
     st.markdown("**Cohort**")
     label = "Add labels, or drop another cohort" if cohort else "Drop the cohort's matrix, and its labels if it has any"
-    if files := dropped(label, "cohort", many=True):
-        with ui.plain_errors(), st.spinner("Reading"):
-            keep("cohort", with_files(cohort, files))
+    uploader(label, "cohort", partial(with_files, cohort), many=True)
     if cohort:
         size = f"{len(cohort.samples) - len(cohort.excluded):,} samples and {len(cohort.gene_ids):,} genes"
         st.success(ui.md(f"The cohort '{cohort.name}' has {size}."), icon=":material/check:")
@@ -148,6 +151,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     cohort = with_columns(with_known_classes(signature, cohort))
     recentre = st.toggle(
         "Recentre each gene",
+        key=f"recentre-{id(space.kept['cohort'])}",  # Another cohort starts with it off.
         help="For a cohort from another platform: each gene gets the mean and spread that it had in training. The "
         "calls then hold only if the cohort has about the same mix of classes.",
     )
@@ -155,7 +159,8 @@ result = None
 with answer, ui.plain_errors():
     result = predict(signature, cohort, recentre=recentre)
     ui.answer(reporting.prediction_summary(result))
-    st.caption(ui.md(" ".join([f"Cohort: '{cohort.name}'.", *result.notes])))
+    used = f"Signature from '{signature.training.study}', cohort '{cohort.name}'."
+    st.caption(ui.md(" ".join([used, *result.notes])))
     for warning in result.warnings:
         st.warning(ui.md(warning), icon=":material/warning:")
 if result:

@@ -18,7 +18,7 @@ from genemine_core.validation.measures import Performance, positive_classes
 _MOST_BARS = 25
 _MOST_CLASSES_WITH_SHARES = 6
 _CHANCE_LINE = {"color": style.MUTED, "dash": "dot", "width": 1.5}
-_TINT = [[0, "rgba(0,114,178,0.04)"], [1, "rgba(0,114,178,0.6)"]]
+_TINT = [[0, "rgba(0,114,178,0.08)"], [1, "rgba(0,114,178,0.6)"]]
 """See-through, so that numbers stay legible on it in both themes."""
 _BALANCED = {"title": {"text": "Balanced accuracy"}, "tickformat": ".0%"}
 

@@ -96,7 +96,7 @@ def calls_figure(prediction: Prediction) -> Figure:
     }
     caption = "A bar is a sample. The longest part is its call, and a mixed bar is a doubtful one."
     if called["in_training"].any():
-        caption += " Pale bars are not new to the signature."
+        caption += " Faded bars are not new to the signature."
     return Figure("prediction_calls", "How sure each call is", traces, layout, called, caption, 320)
 
 
