@@ -9,7 +9,7 @@ from genemine_core.ui.components import style_sheet
 from genemine_core.ui.history import show_history
 from genemine_core.ui.jobs import Job
 from genemine_core.ui.state import URL_KEY, workspace
-from genemine_core.ui.steps import POLL_SECONDS, EndOfPage, job_status
+from genemine_core.ui.steps import JOBS_ON_PAGE, POLL_SECONDS, EndOfPage, job_status
 from genemine_core.ui.text import md, show_error
 from genemine_core.ui.workspaces import Workspace
 
@@ -32,24 +32,21 @@ def run_page(page: Any) -> None:
     st.html(f"<style>{style_sheet()}</style>")
     if st.session_state.pop("workspace_lost", False):
         st.warning(_LOST, icon=":material/history:")
-    # The sidebar comes first in case the page stops, and again if the page changed what it says.
-    summary = st.sidebar.empty()
-    said = _summary(space)
-    summary.markdown(said)
-    offered = _offer_history(space)
-    watching = _watch_jobs(space)
+    on_page = st.session_state[JOBS_ON_PAGE] = []
     try:
         page.run()
     except InputError as error:
         show_error(error)
     except EndOfPage:
         pass
-    if (now := _summary(space)) != said:
-        summary.markdown(now)
-    if not offered:
-        _offer_history(space)
-    if not watching:
-        _watch_jobs(space)
+    # The sidebar comes last, since the page may have changed what it says.
+    with st.sidebar:
+        st.markdown(_summary(space))
+        current = space.run
+        if any(run is not current for run in space.runs) and st.button("Earlier runs", icon=":material/history:"):
+            show_history()
+        if jobs := [job for job in space.active_jobs if job not in on_page]:
+            st.fragment(_running, run_every=2 * POLL_SECONDS)(jobs)
 
 
 def _summary(space: Workspace) -> str:
@@ -65,23 +62,8 @@ def _summary(space: Workspace) -> str:
     return f"**{md(space.study.name)}**  \n{md(summary)}  \n:gray[{' · '.join(facts)}]"
 
 
-def _offer_history(space: Workspace) -> bool:
-    current = space.run
-    earlier = sum(run is not current for run in space.runs)
-    if earlier and st.sidebar.button("Earlier runs", icon=":material/history:", key="history"):
-        show_history()
-    return bool(earlier)
-
-
-def _watch_jobs(space: Workspace) -> bool:
-    if jobs := space.active_jobs:
-        with st.sidebar:
-            st.fragment(_running, run_every=2 * POLL_SECONDS)(jobs)
-    return bool(jobs)
-
-
 def _running(jobs: list[Job]) -> None:
     if not all(job.active for job in jobs):
         st.rerun()
-    for job in workspace().active_jobs:
+    for job in jobs:
         st.progress(job.share, text=md(job_status(job, step=False)))

@@ -14,6 +14,8 @@ from genemine_core.ui.state import workspace
 from genemine_core.ui.text import md, show_error, show_left_out
 
 POLL_SECONDS = 0.5
+JOBS_ON_PAGE = "jobs_on_page"
+"""The session's list of the jobs whose progress the page shows. The sidebar watches the others."""
 _QUICK_SECONDS = 0.3
 _BUTTONS: dict[Stage, str] = {
     "genes": "Find genes",
@@ -91,6 +93,7 @@ def show_job(job: Job) -> None:
     The whole page reruns when the job ends.
     """
     if job.active:
+        st.session_state.setdefault(JOBS_ON_PAGE, []).append(job)
         st.fragment(_progress, run_every=POLL_SECONDS)(job)
     elif job.state == "left out":
         show_left_out(job.problem)
@@ -113,7 +116,7 @@ def job_status(job: Job, *, step: bool = True) -> str:
     if job.stop.is_set():
         return f"{job.label}: stopping"
     if job.state == "queued":
-        return f"{job.label}: waiting behind {workspace().queue.ahead_of(job)} other jobs"
+        return f"{job.label}: waiting, with {workspace().queue.ahead_of(job)} ahead in the queue"
     left = job.seconds_left
     doing = f"{job.label} · {job.step}" if step and job.step else job.label
     return doing if left is None else f"{doing} · {duration(left)} left"
