@@ -72,6 +72,7 @@ def enrichment_figure(found: Enrichment) -> Figure:
         "hoverinfo": "text",
         "marker": {"color": np.where(passed, style.ACCENT, style.MUTED)},
     }
+    rule = {"type": "line", "x0": line, "x1": line, "yref": "paper", "y0": 0, "y1": 1}
     return Figure(
         "enrichment",
         "The most enriched sets",
@@ -80,12 +81,13 @@ def enrichment_figure(found: Enrichment) -> Figure:
             "xaxis": {"title": {"text": "−log₁₀ q"}, "range": [0, 1.05 * max(heights.max(), line)]},
             "yaxis": {"type": "category", "autorange": "reversed"},
             "margin": {"r": 70},
-            "shapes": [{"type": "line", "x0": line, "x1": line, "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"dash": "dot"}}],
+            "shapes": [{**rule, "layer": "below", "line": {"dash": "dot"}}],
         },
         shown,
-        f"Each bar says how many of the set's measured genes are on the list. The dotted line is q = {ENRICHMENT_LEVEL}. "
+        f"Each bar says how many of the set's measured genes are listed. The dotted line is q = {ENRICHMENT_LEVEL}. "
         "Sets that rest on nearly the same genes as a better one are in the table only.",
         style.height_for(len(shown), per_row=22, least=200),
+        least_width=7 * max(map(len, labels)) + 260,
     )
 
 

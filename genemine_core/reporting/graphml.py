@@ -40,7 +40,9 @@ def graphml(study: Study, nodes: pd.DataFrame, edges: pd.DataFrame) -> bytes:
     for tag, (frame, identities) in elements.items():
         for name, column in frame.items():
             kind = _TYPES.get(column.dtype.kind, "string")
-            ElementTree.SubElement(root, "key", {"id": f"{tag}_{name}", "for": tag, "attr.name": name, "attr.type": kind})
+            ElementTree.SubElement(
+                root, "key", {"id": f"{tag}_{name}", "for": tag, "attr.name": name, "attr.type": kind}
+            )
         for identity, record in zip(identities, frame.to_dict("records"), strict=True):
             element = ElementTree.SubElement(graph, tag, identity)
             for name, value in record.items():

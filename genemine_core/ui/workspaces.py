@@ -117,6 +117,8 @@ class Workspace:
         with self._lock:
             if analysis.study is not self.study:
                 self.offers = {}
+                if self.study and analysis.study.gene_ids != self.study.gene_ids:
+                    self.sections = {}  # They name rows of the other study.
             before, self.analysis = self.analysis, analysis
             if run := self._run_of(analysis):
                 run.analysis = analysis

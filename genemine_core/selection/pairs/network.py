@@ -38,7 +38,7 @@ class Network:
 def relevance_network(prepared: Prepared, result: GeneResult) -> Network | None:
     """The network of the most relevant genes, or None where the trees hold fewer than two genes."""
     forest = result.forest
-    if forest is None or (count := min(np.count_nonzero(forest.relevance), NETWORK_GENES)) < 2:
+    if forest is None or (count := min(int(np.count_nonzero(forest.relevance)), NETWORK_GENES)) < 2:
         return None
     positions = result.relevance_ranking[:count]
     rows, trees = result.rows[positions], forest.tree_count

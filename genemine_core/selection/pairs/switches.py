@@ -115,14 +115,16 @@ def _upper_halves(order: np.ndarray, classes: np.ndarray) -> np.ndarray:
     return masks
 
 
-@intrinsic
-def _differing_bits(_context: Any, _first: Any, _second: Any) -> Any:
+def _count_differing(_context: Any, _first: Any, _second: Any) -> Any:
     """The population count of an exclusive or, in one instruction where the processor has it."""
 
     def build(_context: Any, builder: Any, _signature: Any, words: Any) -> Any:
         return builder.ctpop(builder.xor(*words))
 
     return types.int32(types.uint32, types.uint32), build
+
+
+_differing_bits: Any = intrinsic(_count_differing)
 
 
 @kernel
