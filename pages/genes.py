@@ -7,10 +7,12 @@ from genemine_core.reporting.genes import words
 from genemine_core.ui.gene_views import show_views
 from genemine_core.ui.threshold import comparison_controls, threshold_controls
 
-st.title("Genes")
+heading = st.container(horizontal=True, vertical_alignment="bottom")
+heading.title("Genes")
 analysis = ui.require_study()
+with heading:
+    comparison_controls(analysis)
 ui.preset_label(analysis)
-comparison_controls(analysis)
 ui.require_stage("genes")
 genes = analysis.select()
 ui.answer(words.list_summary(genes))

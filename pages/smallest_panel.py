@@ -29,10 +29,7 @@ def show_panel(analysis: Analysis, result: PanelResult) -> None:
         kept = result.stand_in == result.rows
         ui.show_figure(panel.information_bars(study, result.rows[kept], result.information[kept], kept[kept]))
     else:
-        st.markdown(
-            f"{panel.panel_summary(result, optimistic=True)} The size is picked from the curve, so for the accuracy "
-            "to publish, see the Accuracy page."
-        )
+        st.markdown(panel.curves_summary(result))
         for column, optimistic in zip(st.columns(2, gap="medium"), (False, True), strict=True):
             with column:
                 ui.show_figure(panel.panel_curve(result, optimistic=optimistic))

@@ -15,17 +15,26 @@ _RANKING_NAMES = dict(zip(RANKINGS, ("Mutual information", "ANOVA", "Brown–For
 _DASHES = dict(zip(RANKINGS, ("solid", "dash", "dot", "dashdot"), strict=True))
 
 
-def panel_summary(result: PanelResult, *, optimistic: bool = False) -> str:
+def panel_summary(result: PanelResult) -> str:
     if result.no_curve:
         return f"The genes are ranked, but no panel size can be advised. {result.no_curve}"
-    size = result.smallest_size(optimistic=optimistic)
-    errors = (result.optimistic_errors if optimistic else result.nested_errors)["information"][size - 1]
-    outcome = f"{counted(int(errors), 'error')} in {result.samples:,} samples"
-    if optimistic:
-        return f"As published, with genes ranked on all samples, the best is {outcome}, with {counted(size)}."
     if not result.beats_guessing:
-        return f"No panel clearly beats guessing the largest class: with {counted(size)} there are {outcome}."
-    return f"A panel of {counted(size)} does about as well as any larger one, with {outcome}."
+        return "These panels do not clearly beat guessing the largest class."
+    return f"A panel of {counted(result.smallest_size())} does about as well as any larger one."
+
+
+def curves_summary(result: PanelResult) -> str:
+    nested, optimistic = (
+        f"{counted(int(errors['information'][size - 1]), 'error')} with {counted(size)}"
+        for errors, size in (
+            (result.nested_errors, result.smallest_size()),
+            (result.optimistic_errors, result.smallest_size(optimistic=True)),
+        )
+    )
+    return (
+        f"In {result.samples:,} samples, the nested curve has {nested}, and the paper's optimistic one {optimistic}. "
+        "A point picked from a curve flatters it: publish the headline accuracy instead."
+    )
 
 
 def redundancy_summary(result: PanelResult) -> str:
@@ -90,6 +99,7 @@ def panel_curve(result: PanelResult, *, optimistic: bool = False) -> Figure:
     layout = {
         "xaxis": {"title": {"text": "Genes"}, "type": "log", "tickvals": ticks},
         "yaxis": {"title": {"text": "Accuracy"}, "tickformat": ".0%", "range": [lowest - 0.03, 1.02]},
+        "legend": {"itemsizing": "trace"},
         "shapes": [
             {"type": "line", "x0": size, "x1": size, "yref": "paper", "y0": 0, "y1": 1, "line": {"dash": "dash"}},
             {
@@ -108,12 +118,12 @@ def panel_curve(result: PanelResult, *, optimistic: bool = False) -> Figure:
         for ranking, curve in errors.items()
     ).assign(accuracy=lambda frame: 1 - frame["errors"] / result.samples)
     how = (
-        "Genes are ranked once on all samples, the left-out one included, which flatters every curve."
+        "As published, genes are ranked once, with the left-out sample, which flatters every curve."
         if optimistic
         else "Genes are ranked anew without the left-out samples."
     )
     caption = f"Nearest neighbour, {validation_phrase(result)}. {how} The grey line is the largest class's share."
-    name, title = ("panel_curve_optimistic", "As published (optimistic)") if optimistic else ("panel_curve", "Nested")
+    name, title = ("panel_curve_optimistic", "Optimistic") if optimistic else ("panel_curve", "Nested")
     return Figure(name, f"{title} accuracy", traces, layout, rows, caption, 380)
 
 

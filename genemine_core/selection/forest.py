@@ -135,7 +135,8 @@ def _grow_batch(shared: _Shared, item: tuple[int, slice]) -> _Batch:
     classes = design.shuffles(1, rng)[0] if labelling else design.classes
     training = training_weights(chosen.scheme, classes, design.subjects, work.folds, work.repeats, rng)[part]
     lots = generator(settings.seed, Stream.TIES, labelling, part.start)
-    grown = grower.grow(classes, training, lots, node_size=chosen.node_size, fair=chosen.ties == "fair")
+    fair = (chosen.null_ties if labelling else chosen.ties) == "fair"
+    grown = grower.grow(classes, training, lots, node_size=chosen.node_size, fair=fair)
 
     weights, detail = np.ones(len(training)), None
     if chosen.weights == "chi2" or not labelling:

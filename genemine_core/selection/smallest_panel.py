@@ -51,10 +51,13 @@ class PanelResult:
 
     @property
     def beats_guessing(self) -> bool:
-        """Whether the smallest panel makes two standard errors fewer mistakes than naming the largest class does."""
-        guessing = self.samples - self.largest_class
-        margin = 2 * np.sqrt(guessing * self.largest_class / self.samples)
-        return bool(self.nested_errors["information"][self.smallest_size() - 1] < guessing - margin)
+        """Whether panels make two standard errors fewer mistakes than naming the largest class does.
+
+        It averages over sizes, since the best point of a curve looks good even on noise.
+        """
+        errors, guessing = self.nested_errors["information"], self.samples - self.largest_class
+        typical = np.average(errors, weights=1 / np.arange(1, len(errors) + 1))
+        return bool(typical < max(guessing - 2 * np.sqrt(guessing * self.largest_class / self.samples), guessing / 4))
 
     def smallest_size(self, *, optimistic: bool = False) -> int:
         """The fewest genes whose nested error is within a standard error of the lowest. The paper takes the lowest."""

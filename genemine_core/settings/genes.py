@@ -49,6 +49,11 @@ class GeneSettings:
         if self.permutations is not None:
             check_whole("The number of permutations", self.permutations, 1, MAX_PERMUTATIONS)
 
+    @property
+    def null_ties(self) -> Ties:
+        """On shuffled labels. Li's colon threshold replicates only with ties drawn by lot (docs/replication.md)."""
+        return "fair" if self.preset == "li2004" else self.ties
+
 
 @dataclass(frozen=True, kw_only=True)
 class PanelSettings:

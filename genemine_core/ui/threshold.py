@@ -92,13 +92,11 @@ def comparison_controls(analysis: Analysis) -> None:
     if len(names) < 3 or len(study.compared) > 2:
         return
     first, second = (*study.compared, None, None)[:2]
-    with st.container(horizontal=True):
-        choice = bound("compare", first, _compare)
-        st.selectbox("Compare", names, None, placeholder="All classes at once", width=260, **choice)
-        if first is not None:
-            others = [name for name in names if name != first]
-            choice = bound("compare_against", second, lambda chosen: _compare(first, chosen))
-            st.selectbox("Against", others, None, placeholder="All the rest", width=260, **choice)
+    st.selectbox("Compare", names, None, placeholder="All classes", width=200, **bound("compare", first, _compare))
+    if first is not None:
+        others = [name for name in names if name != first]
+        choice = bound("compare_against", second, lambda chosen: _compare(first, chosen))
+        st.selectbox("Against", others, None, placeholder="All the rest", width=200, **choice)
 
 
 def _compare(*classes: str | None) -> None:

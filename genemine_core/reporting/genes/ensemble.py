@@ -57,6 +57,7 @@ def score_bars(
         if len(at)
     ]
     axis = {"type": "category", "categoryarray": names[::-1], "dtick": 1, "tickfont": {"size": 11}}
+    axis["ticksuffix"] = " "
     return traces, {"xaxis": {"title": {"text": title}}, "yaxis": axis, "barmode": "overlay", "showlegend": True}
 
 

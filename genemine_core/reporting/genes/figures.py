@@ -85,7 +85,7 @@ def _apart(positions: np.ndarray, columns: np.ndarray, lines: np.ndarray) -> np.
     """Those whose labels would not touch an earlier one."""
     kept: list[int] = []
     for at in positions.tolist():
-        if all(abs(columns[at] - columns[other]) > 16 or abs(lines[at] - lines[other]) > 3 for other in kept):
+        if all(abs(columns[at] - columns[other]) > 16 or abs(lines[at] - lines[other]) > 5 for other in kept):
             kept.append(at)
     return np.array(kept, dtype=np.intp)
 

@@ -90,9 +90,7 @@ def cautions(analysis: Analysis, genes: GeneList) -> list[str]:
             f"Run at least {int(np.ceil(2 / threshold.level)):,}."
         )
     if threshold.rule == "beta":
-        said.append(
-            "Li's threshold passes a fixed share of the genes even on shuffled labels. Do not publish this list."
-        )
+        said.append("Li's threshold passes a fixed share of the genes even on shuffled labels. It is no finding.")
     if unused := len(analysis.design.samples) - len(result.samples):
         said.append(
             f"The scores rest on {len(result.samples):,} samples. The other {unused:,} have no sample of another class "

@@ -12,6 +12,7 @@ from genemine_core.selection.scores import WEIGHTS
 from genemine_core.selection.workload import PANEL_SIZE
 
 _PLOTTED = 3
+_TIES = {"fair": "drawn by lot", "first": "going to the first row"}
 _SCHEMES = {
     "crossed": "crossed stratified {folds}-fold resampling",
     "kfold": "stratified {folds}-fold resampling",
@@ -100,6 +101,6 @@ def _forest_sentence(analysis: Analysis, forest: Forest) -> str:
         f"Relevance (Li et al. 2004) is the {'χ²-weighted ' if chosen.weights == 'chi2' else ''}share of "
         f"{forest.tree_count:,} unpruned Gini trees that use a gene, grown on "
         f"{_SCHEMES[chosen.scheme].format(folds=forest.folds)} with node size {chosen.node_size} and ties "
-        f"{'drawn by lot' if chosen.ties == 'fair' else 'going to the first row'}; its null came from "
-        f"{forest.permutations:,} permutations of the labels."
+        f"{_TIES[chosen.ties]}; its null came from {forest.permutations:,} permutations of the labels"
+        + ("." if chosen.null_ties == chosen.ties else f", with ties {_TIES[chosen.null_ties]}.")
     )

@@ -14,7 +14,7 @@ def section(analysis: Analysis) -> Section:
         f"{analysis.settings.panel.redundancy:g} of its joint entropy with a better-ranked one."
     ]
     if not result.no_curve:
-        summary.insert(1, panel.panel_summary(result, optimistic=True))
+        summary.insert(1, panel.curves_summary(result))
         methods.append(
             f"Panels of up to {len(result.nested_errors['information']):,} genes were judged by a nearest-neighbour "
             f"classifier, {panel.validation_phrase(result)} and ranking anew each time; the smallest within one "
