@@ -24,11 +24,12 @@ else:
         ui.answer(study.summary())
         labelling.undo_button(study)
         labelling.next_page(study, "quality", "Check quality")
-    loading.uploader()
-    loading.download_progress()
-    labelling.edit_problem()
-    labelling.next_steps(study)
-    labelling.role_choices(study)
+    with st.container():  # One container in all cases, so that the chosen tab stays open after an edit.
+        loading.uploader()
+        loading.download_progress()
+        labelling.edit_problem()
+        labelling.next_steps(study)
+        labelling.role_choices(study)
 
     read, labels, prepare, other = st.tabs(["What was read", "Edit labels", "Preparation", "Another study"])
     with read:

@@ -1,5 +1,7 @@
 """Quality: is a sample broken, or a batch posing as biology?"""
 
+from functools import partial
+
 import streamlit as st
 
 from genemine_core import ui
@@ -7,7 +9,8 @@ from genemine_core.errors import InputError
 from genemine_core.preparing.confounding import associations
 from genemine_core.reading import editing
 from genemine_core.reporting.sections import quality as views
-from genemine_core.ui import labelling, preparation
+from genemine_core.ui import labelling
+from genemine_core.ui.binding import change_settings
 
 HEADINGS = {
     "cramers_v": st.column_config.NumberColumn("link with class (V)", format="%.2f"),
@@ -54,13 +57,14 @@ quality = kept["quality"][1]
 links = associations(study, quality)
 with st.container(horizontal=True, vertical_alignment="center"):
     ui.answer(views.verdict(study, quality, links))
-    labelling.undo_button(study)
     labelling.next_page(study, "run", "Go on to Run")
-labelling.edit_problem()
-if uneven := views.uneven_levels(analysis, quality):
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.warning(uneven)
-        st.button("Normalise per sample", type="primary", on_click=preparation.change, args=("normalisation", "sample"))
+with st.container():  # One container in all cases, so that the chosen tab stays open.
+    labelling.edit_problem()
+    if uneven := views.uneven_levels(analysis, quality):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(uneven)
+            normalise = partial(change_settings, "preparation", normalisation="sample")
+            st.button("Normalise per sample", type="primary", on_click=normalise)
 
 names = ["Overview", "Distributions", "Correlations", "Missing values", "Class against batch"]
 overview, distributions, correlations, missing, balance = st.tabs(names)

@@ -46,6 +46,8 @@ class Quality:
     """Each component's share of the variance."""
     correlations: np.ndarray
     flags: tuple[Flag, ...]
+    screened: bool
+    """False where there are too few samples or genes to look for faults."""
 
     @property
     def level_range(self) -> float:
@@ -70,14 +72,14 @@ def assess(prepared: Prepared) -> Quality:
 
     names = [study.samples[column] for column in columns]
     flags = {}
-    if len(columns) > 3 and len(values) >= 20:
+    if screened := len(columns) > 3 and len(values) >= 20:
         twins = dict(_duplicates(study, columns, distances))
         outliers = dict(_outliers(study, columns, distances, quantiles, missing, reads))
         swaps = dict(_swaps(study, columns, variable, distances))
         for kind, found in (("label swap", swaps), ("outlier", outliers), ("duplicate", twins)):
             flags |= {at: Flag(names[at], kind, reason) for at, reason in found.items()}
     ordered = tuple(flags[at] for at in sorted(flags))
-    return Quality(columns, quantiles, missing, reads, *_components(variable), correlations, ordered)
+    return Quality(columns, quantiles, missing, reads, *_components(variable), correlations, ordered, screened)
 
 
 def _parts(values: np.ndarray) -> list[np.ndarray]:

@@ -148,7 +148,7 @@ def _as_study(matrix: Matrix, given: list[str], *roles: str | None) -> Study:
     if class_column is None:
         free = {name: cells for name, cells in sheet.items() if name not in (subject_column, batch_column)}
         class_column = likely_class_column(free, [name for name in given if name in free])
-        others = [name for name in free if name != class_column and could_be_classes(free[name])]
+        others = [name for name in free if name not in (class_column, "file") and could_be_classes(free[name])]
         if class_column and others and words.CLASS.rank(class_column) > 0:
             notes.append(f"The classes were taken from the column '{class_column}', not from {some_of(others)}.")
     notes += [note for name in (class_column, subject_column, batch_column) if name for note in tidied[name][1]]

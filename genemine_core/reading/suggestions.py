@@ -114,7 +114,8 @@ def _batches(study: Study) -> Iterator[Suggestion]:
             for at in study.used_columns:
                 classes_in[cells[at]].add(study.classes[at])
             if 1 < len(classes_in) <= len(study.used_columns) / 2 and any(len(c) > 1 for c in classes_in.values()):
-                yield Suggestion("batch", name, cells, f"'{name}' splits the samples into {len(classes_in):,} batches.")
+                reason = f"The column '{name}' splits the samples into {len(classes_in):,} sets that may be batches."
+                yield Suggestion("batch", name, cells, reason)
 
 
 def _free(study: Study, name: str) -> str:

@@ -1,6 +1,7 @@
 """Widgets that choose and edit a study's labels. The edits themselves are in `reading.editing`."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, get_args
 
 import pandas as pd
@@ -11,6 +12,7 @@ from genemine_core.reading import editing
 from genemine_core.reading.suggestions import Role, name_columns, suggestions
 from genemine_core.settings import Settings
 from genemine_core.study import MAX_CLASSES, Study, some_of
+from genemine_core.ui.binding import bound
 from genemine_core.ui.state import workspace
 from genemine_core.ui.text import md, show_error
 
@@ -121,16 +123,13 @@ def role_choices(study: Study) -> None:
 def _choice(
     label: str, about: str, options: list[str], current: str, change: Callable[..., Study], *, disabled: bool = False
 ) -> None:
-    key = f"choose_{label.lower()}"
-    st.session_state[key] = current
     st.selectbox(
         label,
         options,
         format_func=lambda name: name or "(none)",
-        key=key,
         help=about,
         disabled=disabled,
-        on_change=lambda: edit(change, st.session_state[key]),
+        **bound(f"choose_{label.lower()}", current, partial(edit, change)),
     )
 
 
@@ -201,13 +200,11 @@ def _subset(study: Study) -> None:
 
 
 def _compare(study: Study) -> None:
-    st.session_state["compared"] = list(study.compared)
     st.multiselect(
         "Classes to compare",
         _all_classes(study),
-        key="compared",
         placeholder="All classes",
-        on_change=lambda: edit(lambda study: study.comparing(*st.session_state["compared"])),
+        **bound("compared", list(study.compared), lambda names: edit(Study.comparing, *names)),
     )
     st.caption("One class is set against all the others. Of two or more, the last is the reference.")
 
@@ -229,5 +226,7 @@ def _sample_table(study: Study) -> None:
         return editing.exclude(study, [sample for sample, cells in changes.items() if cells.get("include") is False])
 
     with st.form("samples", border=False):
-        st.data_editor(pd.DataFrame(table | others), key=key, hide_index=True, disabled=["sample", *others], height=300)
-        st.form_submit_button("Apply", on_click=edit, args=(apply,), help="Type or paste into the table, then apply.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("Type or paste labels into the table, or untick samples. Then apply the changes.")
+            st.form_submit_button("Apply", type="primary", on_click=edit, args=(apply,))
+        st.data_editor(pd.DataFrame(table | others), key=key, hide_index=True, disabled=["sample", *others])

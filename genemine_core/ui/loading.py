@@ -15,12 +15,12 @@ from genemine_core.reading.excel import sheet_names
 from genemine_core.reading.files import open_files
 from genemine_core.reading.sorting import NoMatrixError, OtherMatrixError
 from genemine_core.runner import Runner
-from genemine_core.study import Study, some_of
+from genemine_core.study import Study
 from genemine_core.ui.labelling import edit, start_afresh
 from genemine_core.ui.projects import open_project
 from genemine_core.ui.state import workspace
 from genemine_core.ui.steps import show_job
-from genemine_core.ui.text import md, plain_errors, show_error
+from genemine_core.ui.text import plain_errors, show_error
 
 _ORIENTATIONS = {"auto": "Work it out", "genes_in_rows": "A row is a gene", "samples_in_rows": "A row is a sample"}
 _DECIMALS = {"auto": "Work it out", "point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}
@@ -79,8 +79,8 @@ def uploader() -> None:
         show_error(drop.problem + (" The study below is unchanged." if space.study else ""))
     if drop.joinable:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(md(f"These genes are the same as in {some_of(file.name for file in drop.joinable)}."))
-            st.button("Join them into one study", on_click=_join)
+            st.info("These samples have the same genes as the study before, which they have replaced.")
+            st.button("Join them into one study", type="primary", on_click=_join)
     if drop.problem and drop.files and not drop.awaits_matrix:
         with st.expander("Read the files in another way"):
             reading_options()
@@ -100,10 +100,10 @@ def reading_options() -> None:
             label,
             list(names),
             format_func=names.__getitem__,
+            help="A change reads the files again. Undo brings back the study as it is now.",
             key=f"read_{option}",
             on_change=_reread,
             args=(option,),
-            help="A change reads the files again. Undo brings back the study as it is now.",
         )
 
 
@@ -134,7 +134,7 @@ def other_sources() -> None:
     with project:
         open_project()
     with layout:
-        matrix, labels = st.columns([3, 2], gap="large")
+        matrix, labels = st.columns(2, gap="large")
         matrix.markdown(_MATRIX_LAYOUT)
         labels.markdown(_LABELS_LAYOUT)
         st.caption(f"Give the files as you got them: {_FORMATS}.")

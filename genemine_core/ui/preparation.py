@@ -1,12 +1,9 @@
 """The settings of preparation, with what they did to this study."""
 
-from dataclasses import replace
-from typing import Any
-
 import streamlit as st
 
 from genemine_core.analysis import Analysis
-from genemine_core.ui.state import workspace
+from genemine_core.ui.binding import setting
 from genemine_core.ui.text import md, plain_errors
 
 _CHOICES = {
@@ -41,28 +38,15 @@ def sentences(notes: tuple[str, ...]) -> None:
 
 def preparation(analysis: Analysis) -> None:
     for column, (name, (label, choices)) in zip(st.columns(3), _CHOICES.items(), strict=True):
-        column.selectbox(label, list(choices), format_func=choices.__getitem__, **_bound(analysis, name))
+        column.selectbox(label, list(choices), format_func=choices.__getitem__, **setting("preparation", name))
     counts, gaps, controls = st.columns(3, vertical_alignment="bottom")
     about = "For counts: keep genes that reach this count in a tenth of the samples."
-    counts.number_input("Lowest read count", 0, 1_000_000, help=about, **_bound(analysis, "min_count"))
+    counts.number_input("Lowest read count", 0, 1_000_000, help=about, **setting("preparation", "min_count"))
     about = "Genes that miss more are set aside. Other gaps get the gene's median."
     gaps.number_input(
-        "Largest share of missing values", 0.01, 1.0, step=0.05, help=about, **_bound(analysis, "max_missing")
+        "Largest share of missing values", 0.01, 1.0, step=0.05, help=about, **setting("preparation", "max_missing")
     )
-    controls.checkbox("Set control probes aside", **_bound(analysis, "drop_controls"))
+    controls.checkbox("Set control probes aside", **setting("preparation", "drop_controls"))
     with plain_errors():
         prepared = analysis.prepared
         sentences((*prepared.notes, f"{len(prepared.rows):,} genes take part."))
-
-
-def _bound(analysis: Analysis, name: str) -> dict[str, Any]:
-    """The options that tie a widget to one setting."""
-    key = f"preparation_{name}"
-    st.session_state[key] = getattr(analysis.settings.preparation, name)
-    return {"key": key, "on_change": lambda: change(name, st.session_state[key])}
-
-
-def change(name: str, value: Any) -> None:
-    """Set one setting of the preparation."""
-    if (space := workspace()).analysis:
-        space.set_settings(replace(space.settings, preparation=replace(space.settings.preparation, **{name: value})))

@@ -204,7 +204,7 @@ def test_a_workbook_gives_its_values_and_its_labels():
     book = workbook(About=[["Our study"]], Samples=LABELS, Logs=matrix(), Few=matrix(COUNTS[:9], GENES[:9]))
     assert_is_the_study(read(book))
     np.testing.assert_array_equal(read(book, sheet="few").values, COUNTS[:9])
-    with pytest.raises(InputError, match="no sheet 'Raw'. Choose from 'About'"):
+    with pytest.raises(InputError, match=r"no sheet 'Raw'\. Choose from 'About'"):
         read(book, sheet="Raw")
 
 

@@ -100,7 +100,7 @@ def test_the_user_picks_the_columns_in_any_case():
     sheet = [["sample", "group", "Sex", "Donor"], *([s, c, "FM"[at % 2], s[1]] for at, (s, c) in enumerate(PAIRS))]
     study = read(matrix(), sheet, class_column="sex", subject_column="donor", batch_column="GROUP")
     assert (study.class_column, study.subject_column, study.batch_column) == ("Sex", "Donor", "group")
-    with pytest.raises(InputError, match="no column 'stage'. Choose from 'group', 'Sex', 'Donor'"):
+    with pytest.raises(InputError, match=r"no column 'stage'\. Choose from 'group', 'Sex', 'Donor'"):
         read(matrix(), sheet, class_column="stage")
 
 

@@ -54,8 +54,11 @@ def verdict(study: Study, quality: Quality, links: list[Association]) -> str:
     kinds = Counter(flag.kind for flag in quality.flags)
     found = ", ".join(f"{count} possible {kind}{'s' if count > 1 else ''}" for kind, count in kinds.items())
     total = len(quality.columns)
-    said = f"None of the {total:,} samples looks broken, doubled or mislabelled."
-    if found:
+    faults = "broken, doubled or mislabelled" if len(study.class_sizes) > 1 else "broken or doubled"
+    said = f"None of the {total:,} samples looks {faults}."
+    if not quality.screened:
+        said = "There are too few samples or genes to look for faulty samples."
+    elif found:
         said = f"{kinds.total():,} of {total:,} samples {'needs' if kinds.total() == 1 else 'need'} a look: {found}."
     if suspects := [link.column for link in links if link.is_linked and _is_nuisance(study, link.column)]:
         said += f" The class goes with {some_of(suspects)}, which could pose as biology."
