@@ -23,6 +23,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from benchmarks.accuracy_studies import SIMULATIONS, halves, simulate
 from benchmarks.common import real_study, seconds
+from benchmarks.replication import TABLE_2_ROWS
 from genemine_core.analysis import Analysis
 from genemine_core.preparing import Design, prepare
 from genemine_core.runner import Runner, usable_cores
@@ -34,7 +35,6 @@ from genemine_core.validation.headline import measure_headline
 from genemine_core.validation.prediction import predict
 
 STUDIES = ("colon", "leukemia", "srbct", "prostate", "hedenfalk", "vantveer")
-TABLE_2_ROWS = (1671, 249, 47, 2, 493, 1, 576, 72, 5, 3, 1346, 682, 201, 9, 776, 737, 1772, 1473, 11, 1423)
 
 
 def plain_pipelines() -> dict[str, Pipeline]:
@@ -156,7 +156,7 @@ def batches(runner: Runner, seeds: int = 20) -> pd.DataFrame:
 def li2004(runner: Runner) -> pd.DataFrame:
     """Acc, pP and dP on colon under the preset, for Tables 5 and 6. 'Your genes' are the paper's own 20."""
     colon = real_study("colon")
-    published = AccuracySettings(own_genes=tuple(colon.gene_names[row - 1] for row in TABLE_2_ROWS))
+    published = AccuracySettings(own_genes=tuple(colon.gene_names[row] for row in TABLE_2_ROWS))
     analysis = Analysis(colon, replace(Settings.preset("li2004"), accuracy=published))
     tables = [result.table() for result in (analysis.optimistic(runner), analysis.accuracy(runner))]
     columns = ["protocol", "classifier", "gene_set", "genes", "accuracy", "accuracy_sd", "precision", "recall"]

@@ -29,8 +29,8 @@ def signature_summary(signature: Signature) -> str:
 def prediction_summary(prediction: Prediction) -> str:
     accuracy, calls = prediction.accuracy, prediction.calls["predicted"]
     if accuracy is None:
-        counts = [f"{name or 'no call'} {(calls == name).sum():,}" for name in (*prediction.class_names, "")]
-        return f"The signature's calls: {', '.join(counts if (calls == '').any() else counts[:-1])}."
+        counts = ", ".join(f"'{name}' for {(calls == name).sum():,}" for name in prediction.class_names)
+        return f"The signature's calls: {counts}, of {len(calls):,} in all."
     low, high = accuracy.interval
     whole = accuracy.confusion.sum(axis=1).all()
     return (

@@ -48,6 +48,17 @@ class Geometry:
         return cls(len(positions), gram, gram @ (axes[:, spanned] / np.sqrt(lengths[spanned])))
 
 
+class _Machine(SVC):
+    """For many fits to the same labels. Checking them again would take longer than the fit."""
+
+    _targets: np.ndarray | None = None
+
+    def _validate_targets(self, y: np.ndarray) -> np.ndarray:
+        if self._targets is None:
+            self._targets = super()._validate_targets(y)
+        return self._targets
+
+
 def classify(
     train: np.ndarray,
     test: np.ndarray,
@@ -67,12 +78,14 @@ def classify(
     if not twins:
         return scores
     distances = []
+    # The fit draws nothing at random, but it would seed a new generator each time, which costs a quarter of it.
+    machine = _Machine(kernel="precomputed", C=settings.cost, random_state=np.random.RandomState(0))
     with config_context(assume_finite=True, skip_parameter_validation=True):
         for indices in twins.values():
             check_cancelled()
             geometry = Geometry.of(train, test, np.sort(gene_sets[indices[0]]))
             scores[indices, :-1] = [
-                *_support_vectors(geometry, classes, settings.cost),
+                *_support_vectors(machine, geometry, classes),
                 _fisher(geometry.points, classes),
                 _logistic(geometry.points, classes, settings.cost),
                 _mahalanobis(geometry.points, classes),
@@ -83,12 +96,10 @@ def classify(
     return scores
 
 
-def _support_vectors(geometry: Geometry, classes: np.ndarray, cost: float) -> list[np.ndarray]:
+def _support_vectors(machine: SVC, geometry: Geometry, classes: np.ndarray) -> list[np.ndarray]:
     """The linear kernel x·y, then the polynomial kernels (x·y / genes + 1) ^ degree."""
     size = len(classes)
     base = geometry.gram / geometry.genes + 1
-    # The fit draws nothing at random, but it would seed a new generator each time, which costs a quarter of it.
-    machine = SVC(kernel="precomputed", C=cost, random_state=np.random.RandomState(0))
     kernels = [geometry.gram, *(base**degree for degree in DEGREES)]
     return [_decisions(machine.fit(kernel[:size], classes), kernel[size:]) for kernel in kernels]
 
