@@ -21,7 +21,8 @@ _WATCH = """() => {
   const send = WebSocket.prototype.send;
   WebSocket.prototype.send = function (message) { window.asked ??= performance.now(); send.call(this, message); };
   const painted = () => requestAnimationFrame(() => setTimeout(() => (window.changed = performance.now())));
-  const all = { subtree: true, childList: true, characterData: true, attributeFilter: ["d", "transform", "data-stale"] };
+  const attributeFilter = ["d", "transform", "data-stale"];
+  const all = { subtree: true, childList: true, characterData: true, attributeFilter };
   new MutationObserver(painted).observe(document.querySelector('[data-testid="stMain"]'), all);
 }"""
 _SETTLED = """() => window.asked && window.changed > window.asked && performance.now() - window.changed > 700
@@ -46,11 +47,13 @@ def slider_moves(page: Page) -> float:
 def bare_page(browser: Browser) -> float:
     command = [sys.executable, "-m", "streamlit", "run", Path(__file__).with_name("bare_page.py")]
     with running_server([*command, "--server.headless=true", "--server.port"]) as server:
-        with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
-            page.goto(server.url)
-            page.locator(".js-plotly-plot .bars").wait_for()
-            page.evaluate(_WATCH)
-            return slider_moves(page)
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.goto(server.url)
+        page.locator(".js-plotly-plot .bars").wait_for()
+        page.evaluate(_WATCH)
+        spent = slider_moves(page)
+        page.close()
+    return spent
 
 
 def dashboard(names: Sequence[str], folder: Path) -> Iterator[Row]:

@@ -28,7 +28,8 @@ _SECONDS = 2.5
 """About how long each program is timed for."""
 _RANGER = """
 suppressMessages(library(ranger))
-given <- commandArgs(TRUE); samples <- as.integer(given[2]); genes <- as.integer(given[3]); trees <- as.integer(given[4])
+given <- commandArgs(TRUE)
+samples <- as.integer(given[2]); genes <- as.integer(given[3]); trees <- as.integer(given[4])
 cells <- matrix(readBin(given[1], "double", samples * (genes + 1)), samples)
 x <- cells[, -1]; colnames(x) <- seq_len(genes)
 grow <- function(count) system.time(ranger(x = x, y = factor(sample(cells[, 1])), num.trees = count, mtry = genes,

@@ -32,6 +32,7 @@ _HOMES = {
         "Threshold",
     ),
     "study": ("Study",),
+    "transformers": ("EnsembleSelector", "InformationSelector"),
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = sorted(_HOME_OF)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from genemine_core.analysis import Analysis
-from genemine_core.reporting.genes.words import METHOD_NAMES, METHOD_NOTES, filter_phrases, percent
+from genemine_core.reporting.genes.words import METHOD_NAMES, METHOD_NOTES, percent
 from genemine_core.selection.gene_list import GeneList
 from genemine_core.settings import DEFAULT_LEVELS, Threshold
 from genemine_core.settings.genes import RULES_OF, Rule
@@ -38,9 +38,7 @@ def threshold_controls(genes: GeneList) -> None:
         else:
             levels = sorted({*_LEVELS, threshold.level})
             st.select_slider("Threshold", levels, format_func=percent, **setting("threshold", "level"))
-        count = len(filter_phrases(threshold)) + (threshold.method != "combined")
-        label = f"Filters ({count})" if count else "Filters"
-        filters = st.popover(label, icon=":material/filter_list:", key="filters", on_change="rerun")
+        filters = st.popover("Filters", icon=":material/filter_list:", key="filters", on_change="rerun")
         if filters.open:
             with filters:
                 _filters(genes)

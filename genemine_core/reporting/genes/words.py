@@ -56,7 +56,8 @@ def list_summary(genes: GeneList) -> str:
         found += f" at {cut_phrase(threshold)}{by}."
     else:
         found = f"No gene differs significantly between {between} at {cut_phrase(threshold)}{by}."
-    return found if listed == genes.passed else f"{found} Your filters keep {listed:,}."
+    filters = " and ".join(filter_phrases(threshold))
+    return f"{found} Your filters keep the {listed:,} with {filters}." if filters else found
 
 
 def _verb(count: int, stem: str, ending: str = "s") -> str:
