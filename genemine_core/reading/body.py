@@ -8,7 +8,7 @@ from genemine_core.errors import InputError
 from genemine_core.reading import limits, words
 from genemine_core.reading.layout import Layout
 from genemine_core.reading.matrix import Columns, Matrix, add_column
-from genemine_core.reading.numbers import MISSING, is_missing, is_number
+from genemine_core.reading.numbers import MISSING, find_style, is_missing, is_number
 from genemine_core.reading.table import Table, clean, filled_width
 
 COMPILED_FROM_VALUES = 2_500_000
@@ -127,6 +127,10 @@ class _Reader:
             try:
                 numbers.append(style.parse(cell))
             except ValueError:
+                if not style.settled and "," in cell and is_number(cell):
+                    self.layout.style = find_style(self.table.name, cells, self.table.separator, "auto")
+                    self.notes += self.layout.style.notes()
+                    return self._numbers(line, row, cells)
                 self._not_a_number(line, row, cells, at)
                 return None
         return numbers

@@ -1,4 +1,4 @@
-"""The output of read counters, often a file a sample: HTSeq, STAR, Salmon, kallisto and RSEM."""
+"""The output of read counters, often a file a sample: HTSeq, STAR, Salmon, kallisto, RSEM and StringTie."""
 
 import re
 from collections import Counter
@@ -16,7 +16,6 @@ _SUMMARY = re.compile(
     r"N_(unmapped|multimapping|noFeature|ambiguous)"
     r"|_*(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
 )
-_COUNT_COLUMN = words.Words("numreads|estcounts|expectedcount|(?:raw|read)?counts?|unstranded")
 _FILE_ENDING = re.compile(
     r"([._-]?(ReadsPerGene\.out|htseq|(feature|raw|read|gene)?[._-]?counts?|quant\.sf|abundance|genes\.results))+$",
     re.I,
@@ -39,15 +38,16 @@ def tidy_counts(matrices: Sequence[Matrix], files: Sequence[File]) -> None:
             matrix.keep_genes(~summary)
         if not matrix.values.size:
             raise InputError(f"'{matrix.name}' holds no genes. Save or export it again.")
-        if counts := [name for name in matrix.samples or [] if name in _COUNT_COLUMN]:
-            matrix.keep_samples(np.array(matrix.samples) == counts[0])
+        headings = matrix.samples or []
+        if all(name in words.OF_ONE_SAMPLE for name in headings) and (measure := words.MEASURE.best(headings)):
+            matrix.keep_samples(np.arange(len(headings)) == headings.index(measure))
             matrix.samples = None
-            matrix.notes.append(f"Counts were taken from the column '{counts[0]}'.")
+            matrix.notes.append(f"Values were taken from the column '{measure}'.")
     if star:
         _keep_one_strand(star)
     single = [pair for pair in zip(matrices, files, strict=True) if pair[0].values.shape[1] == 1]
-    headings = Counter(matrix.sample_names[0] for matrix, _ in single)
-    unnamed = [(m, file) for m, file in single if m.samples is None or headings[m.samples[0]] > 1]
+    sizes = Counter(matrix.sample_names[0] for matrix, _ in single)
+    unnamed = [(m, file) for m, file in single if m.samples is None or sizes[m.samples[0]] > 1]
     for (matrix, _), name in zip(unnamed, _sample_names([file for _, file in unnamed]), strict=True):
         matrix.samples = [name]
 

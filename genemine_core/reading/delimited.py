@@ -58,7 +58,8 @@ def _take_rows_below(matrix: Matrix, hints: Hints) -> None:
 def _drop_blank_rows(matrix: Matrix) -> None:
     """Such as a rule of dashes, or an empty row of units."""
     ids = matrix.gene_ids or []
-    blank = [row for row, gene in enumerate(ids) if not gene.strip("-: ") and np.isnan(matrix.values[row]).all()]
+    nameless = [row for row, gene in enumerate(ids) if not gene.strip("-: ") or (row == 0 and gene in words.ANY_ID)]
+    blank = [row for row in nameless if np.isnan(matrix.values[row]).all()]
     if 0 < len(blank) < len(ids):
         matrix.keep_genes(~np.isin(np.arange(len(ids)), blank))
         matrix.notes.append(f"Rows with neither an id nor a value were set aside: {len(blank):,}.")

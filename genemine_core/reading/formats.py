@@ -14,6 +14,7 @@ _ADVICE = {
     rb"@\S+[^\n]*\n[ACGTN]{20}|BAM\x01|@HD\tVN": "a file of sequencing reads. Give a table of counts made from them",
     rb"(?i)\s*<(!doctype html|html)": "a web page. Download the file itself, or save it from Excel as .xlsx",
     rb"Rar!|7z\xbc\xaf": "a RAR or 7-Zip archive. Unpack it first",
+    rb"[-+]?[\d.]+ +\d+:\S+ +\d+:": "a LIBSVM file. Save it as a table with a column for each gene",
     rb"%PDF": "a PDF. Give the table as CSV or as an Excel workbook",
 }
 

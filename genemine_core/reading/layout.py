@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Literal
 
 from genemine_core.errors import InputError
@@ -19,6 +19,7 @@ Orientation = Literal["auto", "genes_in_rows", "samples_in_rows"]
 
 _COLUMNS_TO_LOOK_AT = 200
 _CELLS_TO_LOOK_AT = 2000
+_CELLS_TO_SEARCH = 500_000
 _GENES_THAT_END_A_HEADER = 4
 
 
@@ -62,6 +63,7 @@ class NoValuesError(InputError):
 def find_layout(table: Table, hints: Hints) -> Layout:
     rows = table.head
     body = _body_sample(rows)
+    body += _rows_that_fill_gaps(table, body)
     kinds = _column_kinds(body)
     numeric = [at for at, kind in enumerate(kinds) if kind == "number"]
     if not numeric:
@@ -137,6 +139,21 @@ def _body_sample(rows: list[Row]) -> list[list[str]]:
     return [cells for cells in lower if len(cells) == usual[0][0]]
 
 
+def _rows_that_fill_gaps(table: Table, body: list[list[str]]) -> list[list[str]]:
+    """Later rows that show what a column holds, where the first rows leave it empty."""
+    if not body:
+        return []
+    width = min(len(body[0]), max(filled_width(cells) for _, cells in table.head))
+    gaps = {at for at in range(width) if all(is_missing(cells[at]) for cells in body)}
+    found = []
+    for _, cells in islice(table.rows(), len(table.head), _CELLS_TO_SEARCH // len(body[0])) if gaps else ():
+        if len(cells) == len(body[0]) and (filled := {at for at in gaps if not is_missing(cells[at])}):
+            found.append(cells)
+            if not (gaps := gaps - filled):
+                break
+    return found
+
+
 def _column_kinds(body: list[list[str]]) -> list[str]:
     vote = cache(lambda cell: 0 if is_missing(cell) else 3 if is_number(cell) else -2)
     step = max(1, len(body) * len(body[0]) // _CELLS_TO_LOOK_AT) if body else 1
@@ -188,7 +205,7 @@ def _numbers_are_names(cells: list[str], body: list[list[str]], columns: list[in
     lacks_corner = len(cells) == len(body[0]) - 1 and not _has_fractions(body, [0])
     if lacks_corner or (not is_number(cells[0]) and cells[0] in words.ANY_ID):
         return True
-    if any(cell in words.GENE_ID or cell in words.DESCRIPTION or cell in words.CALL for cell in cells[:4]):
+    if any(cell in words.GENE_PROPERTY or cell in words.SYMBOL or cell in words.CALL for cell in cells[:2]):
         return True
     names = [cells[at].strip() for at in columns if at < len(cells)]
     if len(set(names)) < max(len(names), 2) or not all(map(is_whole, names)):
@@ -226,13 +243,17 @@ def _first_column_is_ids(
     first = numeric[0]
     if "text" in kinds[:first] or len(kinds) < 2:
         return False
-    if has_header and names[first] in words.ANY_ID:
+    if has_header and (names[first] in words.ANY_ID or (first == 0 and names[0] in ("X", "...1"))):
         return True
     cells = [row[first].strip() for row in body if is_number(row[first])]
     if len(cells) < 3 or not all(map(is_whole, cells)) or len(set(cells)) < 0.9 * len(cells):
         return False
     numbers = [int(cell) for cell in cells]
     is_labelled = [loose_form(names[at]) in hints.sample_names for at in numeric[:_COLUMNS_TO_LOOK_AT]]
+    # Counts repeat among a few hundred genes, and ids do not.
+    repeating = all(len({row[at] for row in body}) < 0.95 * len(body) for at in numeric[1:20])
+    if len(set(cells)) == len(body) > max(200, len(kinds)) and repeating:
+        return True
     rising = len(numbers) >= 10 and numbers == sorted(numbers)
     before_text = kinds[first + 1 : first + 2] == ["text"] and kinds.count("text") < len(numeric) - 1
     alone_unlabelled = (

@@ -49,6 +49,8 @@ class NumberStyle:
     decimal: str = "."
     grouped: bool = False
     """Whether the other mark separates thousands."""
+    settled: bool = True
+    """False while only whole numbers have been seen."""
 
     def parse(self, cell: str) -> float:
         """Raises ValueError for a cell that is neither a number in this style nor missing."""
@@ -74,6 +76,8 @@ def find_style(name: str, cells: Iterable[str], separator: str, decimal: Decimal
     commas, points = ([cell for cell in numbers if mark in cell] for mark in ",.")
     if decimal != "auto":
         return NumberStyle(".", bool(commas)) if decimal == "point" else NumberStyle(",", bool(points))
+    if not commas and not points:
+        return NumberStyle(settled=False)
     if _can_be_thousands(commas, ",", numbers):
         if points or separator == "," or _must_be_thousands(commas, ",", numbers):
             return NumberStyle(".", grouped=True)

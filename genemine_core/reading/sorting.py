@@ -44,6 +44,7 @@ def sort_files(files: list[File], hints: Hints, sheet_name: str | None, known_sh
     plain, spare = _without_workbooks(files, sheet_name, hints, parts.notes)
     read, tables = _read_known_formats(plain, hints, parts)
     counts = {table: _value_count(table, hints) for table in tables} if len(tables) + len(read) > 1 else {}
+    main = None
     if not read:
         main = max(tables, key=lambda table: counts.get(table, 0), default=None)
         if main is None:
@@ -60,7 +61,7 @@ def sort_files(files: list[File], hints: Hints, sheet_name: str | None, known_sh
             raise NoMatrixError(str(error)) from error
     matrix = next(iter(read.values()))
     for table in tables:
-        if not _place(table, counts[table], matrix, parts):
+        if _is_twin(table, main, counts) or not _place(table, counts[table], matrix, parts):
             read[table.file] = read_delimited(table, hints)
     _place_spare_sheets(spare, matrix, parts)
     order = [file for file in plain if file in read]
@@ -169,6 +170,13 @@ def _read_known_formats(files: list[File], hints: Hints, parts: Parts) -> tuple[
         else:
             tables.append(Table.sniffed(file))
     return read, tables
+
+
+def _is_twin(table: Table, main: Table | None, counts: dict[Table, float]) -> bool:
+    """Files of one sample each may be mostly annotation, but they all have the same shape and genes."""
+    if main is None or not counts[table]:
+        return False
+    return [(len(cells), cells[0]) for _, cells in table.head[2:]] == [(len(c), c[0]) for _, c in main.head[2:]] != []
 
 
 def _lines(table: Table) -> int:

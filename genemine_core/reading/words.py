@@ -4,12 +4,15 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+# ArrayExpress writes 'Factor Value[disease]', and GEOquery 'disease:ch1'.
+_DECORATION = re.compile(r"^(?:characteristics|factor ?value) ?\[|[:.]ch1$|[\W_]")
+
 
 def plain(name: str) -> str:
     """A name without case, spaces or punctuation, as the patterns below expect it."""
     if name.isascii() and name.isalnum():
         return name.lower()
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+    return _DECORATION.sub("", unicodedata.normalize("NFKC", name).casefold())
 
 
 class Words:
@@ -35,7 +38,7 @@ class Words:
 _CLASS = (
     "(?:sample)?(?:class(?:es)?|labels?|classlabels?)",
     "(?:sample)?(?:groups?|conditions?|phenotype|diagnosis|disease(?:state|status)?|outcome|response|target)",
-    "(?:sample|tumou?r|cancer)?(?:sub)?type|cancer|status|treatment|genotype(?:variation)?|mutation|agent|infection",
+    "(?:sample|tumou?r|cancer)?(?:sub)?type|cancer|status|treatment|genotype(?:variation)?|mutation|agent|infection|drug|arm",
     "tissue(?:type)?|category|histology|celltype",
 )
 _SUBJECT = "(?:subject|patient|individual|donor|participant|person|animal|mouse|pair)(?:id|no|nr|number|code)?"
@@ -46,6 +49,7 @@ _SAMPLE_ID = "(?:samples?|array|specimen|library)(?:ids?|names?|no|number)?|geoa
 _GENE_ID = (
     "idref|(?:affy|illumina)?probe(?:set)?s?(?:ids?|name)?|(?:gene)?accession(?:number)?|ensembl(?:gene)?(?:id)?",
     "(?:gene|feature|transcript|target|tracking|(?:image)?clone|protein|transcriptcluster)ids?|genes?|features?",
+    "(?:mirna|mir|transcript|protein|orf|locustag|refseq)(?:name|id)?",
     "(?:ncbi|entrez)(?:gene)?(?:id)?",
 )
 
@@ -96,13 +100,17 @@ STATISTIC = Words(
 """Columns that someone computed from the samples, unless nearly all columns are so named."""
 SHORT_STATISTIC = Words("t|b|f|lr|sd|se|sem|cv|fc|p|q")
 MEASURE = Words(
-    "(?:raw|read|expected|est)?counts?|numreads",
+    "(?:raw|read|expected|est)?counts?|numreads|unstranded",
     "norm(?:ali[sz]ed)?counts?|(?:avg)?signal|intensity|(?:gene)?expr(?:ession)?(?:value|level)?|values?|abundance",
     "(?:log2?)?(?:tpm|cpm)",
     "(?:log2?)?(?:fpkm|rpkm)",
     "beadstd(?:err|ev)|(?:avg)?nbeads|narrays|arraystdev",
 )
 """Kinds of value, the best to analyse first."""
+OF_ONE_SAMPLE = Words(
+    ".*(?:count|reads|tpm|fpkm|rpkm|strand|value|signal|detection).*|cov(?:erage)?|reference|classcode"
+)
+"""The columns of a file that holds a single sample."""
 CALL = Words(r".*(?:abscall|detection(?:pval(?:ue)?)?)\d*|call\d*")
 TOTAL = Words("(?:grand|column|col)?(?:totals?|sums?)(?:counts|reads)?|mean|average|librarysize")
 

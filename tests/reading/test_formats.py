@@ -131,6 +131,37 @@ def test_samples_that_are_named_like_statistics_stay_samples():
     assert len(read(matrix(samples=[f"{sample} mean" for sample in SAMPLES])).samples) == 6
 
 
+MANY_GENES = [f"g{at}x" for at in range(1000)]
+MANY_COUNTS = np.random.default_rng(0).integers(0, 900, (1000, 6))
+
+
+@pytest.mark.parametrize(("separator", "cell", "value"), [(",", "12,345", 12345), (";", "8,25", 8.25)])
+def test_a_first_comma_far_down_the_file(separator, cell, value):
+    rows = matrix(MANY_COUNTS, MANY_GENES)
+    rows[900][3] = cell
+    assert read(text(rows, separator)).values[899].tolist() == [value if c == cell else c for c in rows[900][1:]]
+
+
+def test_columns_that_start_far_down_the_file():
+    rows = with_columns(matrix(MANY_COUNTS, MANY_GENES), 1, alias="NA")
+    for row in rows[1:700]:
+        row[2:] = ["NA"] * 6
+    rows[900][1] = "ABC"
+    np.testing.assert_array_equal(read(rows).values[699:], MANY_COUNTS[699:])
+
+
+@pytest.mark.parametrize("first_row", [0, 1])
+def test_unsorted_numeric_ids_are_no_sample(first_row):
+    ids = np.random.default_rng(0).permutation(5000)[:1000]
+    np.testing.assert_array_equal(read(matrix(MANY_COUNTS, ids, corner="Tag")[first_row:]).values, MANY_COUNTS)
+
+
+@pytest.mark.parametrize("corner", ["Symbol", "miRNA", "Locus tag", ""])
+def test_numbered_samples_above_counts(corner):
+    names = ("101", "102", "205", "207", "310", "311")
+    assert read(matrix(COUNTS, samples=names, corner=corner)).samples == names
+
+
 def test_the_orientation_can_be_forced():
     np.testing.assert_array_equal(read(matrix(), orientation="samples_in_rows").values, LOGS.T)
 
@@ -176,6 +207,9 @@ def test_a_series_without_values_labels_a_count_table_by_its_titles():
     [
         (".htseq.counts", lambda genes: [*genes, ["__no_feature", 99], ["__ambiguous", 9]]),
         ("_ReadsPerGene.out.tab", lambda genes: [["N_unmapped", 9, 9, 9], *([g, n + 1, 1, n] for g, n in genes)]),
+        (".txt", lambda genes: [["Geneid", "Chr", "Start", "Length", "a.bam"], *([g, "X", 5, 9, n] for g, n in genes)]),
+        (".genes.results", lambda genes: [["gene_id", "expected_count", "FPKM"], *([g, n, 1.5] for g, n in genes)]),
+        (".tab", lambda genes: [["Gene ID", "Coverage", "FPKM", "TPM"], *([g, 2.5, 1.5, n] for g, n in genes)]),
         (".quant.sf", lambda genes: [["Name", "Length", "TPM", "NumReads"], *([g, 100, 1.5, n] for g, n in genes)]),
     ],
 )

@@ -24,6 +24,11 @@ SHEETS = {
     "design matrix": [["sample", "control", "tumour"], *([s, int(c < "t"), int(c > "t")] for s, c in PAIRS)],
     "a row a run": [["sample", "fastq_1", "condition"], *([s, f"{s}_{lane}.fq", c] for s, c in PAIRS for lane in "12")],
     "sex before the class": [["id", "sex", "arm"], *([s, "FM"[at % 2], c] for at, (s, c) in enumerate(PAIRS))],
+    "ArrayExpress": [
+        ["Assay", "Characteristics[sex]", "Factor Value[disease]"],
+        *([s, "FM"[s > "c2"], c] for s, c in PAIRS),
+    ],
+    "GEOquery": [["", "status", "disease state:ch1"], *([s, f"Public on day {s[1]}", c] for s, c in PAIRS)],
     "spellings of a class": [*LABELS[:-1], ["t3", "Tumour "]],
     "more samples than the matrix": [*LABELS, ["t4", "tumour"]],
     "list": "\n".join(CLASSES),
