@@ -114,7 +114,7 @@ class Dashboard:
 
     def click(self, label: str, *, jobs: bool = True) -> None:
         """Click the button, tab or expander with this label."""
-        named = re.compile(rf"^\s*([a-z_]+\s*)?{re.escape(label)}\s*$")  # An icon's name may come first.
+        named = re.compile(rf"^\s*([a-z_]+\s*)?{re.escape(label)}\s*(expand_[a-z]+\s*)?$")  # With the names of icons.
         targets = self.page.locator("button, summary, [role=tab]").filter(has_text=named, visible=True)
         targets.first.click(timeout=30_000)
         self.wait(jobs=jobs)

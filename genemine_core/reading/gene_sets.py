@@ -57,7 +57,7 @@ def read_gene_sets(sources: Sources) -> GeneSets:
     symbols = {gene: symbol.upper() or gene for gene, symbol in zip(written, human_symbols(written), strict=True)}
     positions = {gene: i for i, gene in enumerate(sorted({*written, *symbols.values()}))}
     members = [sorted({positions[name] for gene in genes for name in (gene, symbols[gene])}) for genes in sets.values()]
-    title = f"the gene sets of {', '.join(file.name for file in opened)}"
+    title = ", ".join(file.name for file in opened)
     sizes = np.array([len(genes) for genes in members])
     return GeneSets(title, tuple(sets), tuple(sets), tuple(positions), sizes, np.concatenate(members))
 

@@ -4,13 +4,11 @@ import streamlit as st
 
 from genemine_core.analysis import Analysis
 from genemine_core.reading.gene_sets import GeneSets, go_processes, read_gene_sets
-from genemine_core.reporting.enrichment import enrichment_figure, enrichment_summary, enrichment_table, ncbi_link
+from genemine_core.reporting.enrichment import enrichment_figure, enrichment_summary, enrichment_table
 from genemine_core.selection.enrichment import enrich
 from genemine_core.ui.state import workspace
 from genemine_core.ui.text import md, plain_errors
 from genemine_core.ui.widgets import show_figure, show_table
-
-__all__ = ["enrichment_section", "ncbi_link"]
 
 _COLUMNS = {
     "name": st.column_config.TextColumn("Set", width="large"),
@@ -40,15 +38,17 @@ def enrichment_section(analysis: Analysis) -> None:
 def _chosen_sets() -> GeneSets | None:
     """The uploaded sets, which stay in force, also for the export, until the user returns to the Gene Ontology."""
     space = workspace()
+    uploads = st.session_state.get("gene_set_uploads", 0)
     upload = st.file_uploader(
         "Use your own gene sets (GMT)",
-        key="gene_set_file",
+        key=f"gene_sets-{uploads}",
         help="A set on each line: its name, a description, then its genes, with tabs between them. MSigDB has many.",
     )
-    if upload is not None and upload.file_id != st.session_state.get("gene_set_file_read"):
+    if upload is not None:
         with plain_errors():
             space.gene_sets = read_gene_sets(upload)
-            st.session_state["gene_set_file_read"] = upload.file_id
+            st.session_state["gene_set_uploads"] = uploads + 1  # A new key empties the uploader.
+            st.rerun()
     if space.gene_sets:
         st.button("Return to the Gene Ontology", on_click=_forget_sets)
     return space.gene_sets

@@ -39,8 +39,9 @@ def show_table(table: Table, *, view: pd.DataFrame | None = None, most_rows: int
     `options`, such as `column_config` or `on_select`, go to `st.dataframe`, whose value is returned.
     """
     shown = table.frame if view is None else view
-    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
-        st.markdown(f"**{md(table.title)}**")
+    # On the left, since the grid's own toolbar covers the right of this row.
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{md(table.title)}**", width="content")
         download("CSV", f"{file_stem(table.name)}.csv", lambda: table.csv, size="small")
     selection = st.dataframe(shown.head(most_rows), **{"hide_index": True, "placeholder": "", **options})
     cut = (

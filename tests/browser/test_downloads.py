@@ -129,3 +129,18 @@ def test_a_damaged_project_leaves_the_study_as_it_was(user, tmp_path):
     user.upload(tmp_path / "cut.genemine")
     assert "'cut.genemine' is damaged" in user.text()
     assert "Run 1" in user.sidebar()
+
+
+def test_uploaded_gene_sets_reach_the_export_until_they_are_put_away(user, tmp_path):
+    (tmp_path / "own.gmt").write_text("[x](y)\t\tHK1\tGPI\tPFKL\tALDOA\n")
+    user.go("Genes")
+    user.click("Processes")
+    assert "Gene Ontology" in user.text()
+    user.upload(tmp_path / "own.gmt", label="GMT")
+    assert pd.read_csv(io.BytesIO(user.download_table("enrichment")))["name"].tolist() == ["[x](y)"]
+    user.go("Export")
+    assert "from own.gmt" in user.text()
+    user.go("Genes")
+    user.click("Processes")
+    user.click("Return to the Gene Ontology")
+    assert "GO:" in user.download_table("enrichment").decode()

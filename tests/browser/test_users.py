@@ -19,4 +19,9 @@ def test_users_at_once_get_their_own_results_and_their_own_earlier_runs(new_dash
 
     second.reload()
     assert "Earlier runs" not in second.sidebar()
+
+    first.go("Export")
+    first.click("Close this workspace")
+    first.click("Remove them now")
+    assert first.sidebar() == "No study is loaded."
     assert second.download_table("genes") == expected[1]

@@ -38,6 +38,7 @@ function template({ ink, paper, faint }) {
     gridcolor: faint,
     linecolor: ink,
     tickcolor: ink,
+    ticklabelstandoff: 3,
     zerolinecolor: faint,
     title: { standoff: 8 },
   };
