@@ -17,6 +17,7 @@ from genemine_core.reporting.accuracy import frozen_panel
 from genemine_core.reporting.parts import Section
 from genemine_core.study import Study
 from genemine_core.ui.headline import known_headline
+from genemine_core.ui.uploads import empty_uploader, uploader_key
 from genemine_core.validation.prediction import Prediction, left_out_samples, predict, with_known_classes
 from genemine_core.validation.signature import Signature
 from genemine_core.validation.signature_file import parse_signature
@@ -40,10 +41,9 @@ CHANGE_COLUMNS = {
 
 def uploader(label: str, kind: str, read: Callable[[list[Upload]], Signature | Study], *, many: bool) -> None:
     """Keeps what `read` makes of dropped files. A bad file leaves what was there."""
-    number = st.session_state.get(f"{kind}_round", 0)
-    if dropped := st.file_uploader(label, accept_multiple_files=many, key=f"{kind}-{number}"):
-        st.session_state[f"{kind}_round"] = number + 1  # A new key empties the uploader.
+    if dropped := st.file_uploader(label, accept_multiple_files=many, key=uploader_key(kind)):
         files = dropped if isinstance(dropped, list) else [dropped]
+        empty_uploader(kind, files)
         try:
             with st.spinner("Reading"):
                 keep(kind, read([Upload(file.name, file.getvalue()) for file in files]))

@@ -8,6 +8,7 @@ from genemine_core.reporting.enrichment import enrichment_figure, enrichment_sum
 from genemine_core.selection.enrichment import enrich
 from genemine_core.ui.state import workspace
 from genemine_core.ui.text import md, plain_errors
+from genemine_core.ui.uploads import empty_uploader, uploader_key
 from genemine_core.ui.widgets import show_figure, show_table
 
 _COLUMNS = {
@@ -38,16 +39,15 @@ def enrichment_section(analysis: Analysis) -> None:
 def _chosen_sets() -> GeneSets | None:
     """The uploaded sets, which stay in force, also for the export, until the user returns to the Gene Ontology."""
     space = workspace()
-    uploads = st.session_state.get("gene_set_uploads", 0)
     upload = st.file_uploader(
         "Use your own gene sets (GMT)",
-        key=f"gene_sets-{uploads}",
+        key=uploader_key("gene_sets"),
         help="A set on each line: its name, a description, then its genes, with tabs between them. MSigDB has many.",
     )
     if upload is not None:
         with plain_errors():
             space.gene_sets = read_gene_sets(upload)
-            st.session_state["gene_set_uploads"] = uploads + 1  # A new key empties the uploader.
+            empty_uploader("gene_sets", [upload])
             st.rerun()
     if space.gene_sets:
         st.button("Return to the Gene Ontology", on_click=_forget_sets)

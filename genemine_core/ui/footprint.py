@@ -1,11 +1,19 @@
-"""Estimates the memory that studies and results hold."""
+"""Estimates the memory that studies and results hold, and hands back what is free."""
 
+import ctypes
+import sys
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 _BYTES_A_NAME = 70
+
+
+def return_free_memory() -> None:
+    """glibc keeps what each thread has freed, so a server's size would creep up with every job."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def footprint(*roots: object) -> int:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from genemine_core.errors import Cancelled, InputError, TooSmallError
 from genemine_core.runner import Runner
+from genemine_core.ui.footprint import return_free_memory
 
 State = Literal["queued", "running", "done", "cancelled", "left out", "failed"]
 
@@ -124,3 +125,4 @@ class JobQueue:
             # Whoever has just been served goes to the back.
             self._waiting.sort(key=lambda other: other.owner == job.owner)
             self._dispatch()
+        return_free_memory()

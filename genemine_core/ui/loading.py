@@ -21,6 +21,7 @@ from genemine_core.ui.projects import open_project
 from genemine_core.ui.state import workspace
 from genemine_core.ui.steps import show_job
 from genemine_core.ui.text import plain_errors, show_error
+from genemine_core.ui.uploads import empty_uploader, uploader_key
 
 _ORIENTATIONS = {"auto": "Work it out", "genes_in_rows": "A row is a gene", "samples_in_rows": "A row is a sample"}
 _DECIMALS = {"auto": "Work it out", "point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}
@@ -59,20 +60,19 @@ class Drop:
 def uploader() -> None:
     """Files of any role. A bad file leaves the study as it was."""
     space = workspace()
-    round_number = st.session_state.get("upload_round", 0)
     label = "Drop your files here: the expression matrix, its labels and any gene annotation"
     if space.study:
         label = "Add labels or gene annotation, or drop another study"
     dropped = st.file_uploader(
         label,
         accept_multiple_files=True,
-        key=f"files-{round_number}",
+        key=uploader_key("files"),
         help=f"{_FORMATS}. Up to {limits.MAX_BYTES / 1e9:g} GB unpacked. The files go nowhere but to GeneMine.",
     )
     if dropped:
         with st.spinner("Reading"):
             _take(tuple(Upload(file.name, file.getvalue()) for file in dropped))
-        st.session_state["upload_round"] = round_number + 1  # A new key empties the uploader.
+        empty_uploader("files", dropped)
         st.rerun()
     drop = _drop()
     if drop.problem:

@@ -1,6 +1,7 @@
 """All users' workspaces, within limits of number, memory and age. docs/server.md describes them."""
 
 import asyncio
+import gc
 import math
 import os
 import threading
@@ -13,7 +14,7 @@ import psutil
 
 from genemine_core.errors import InputError
 from genemine_core.runner import usable_cores
-from genemine_core.ui.footprint import footprint
+from genemine_core.ui.footprint import footprint, return_free_memory
 from genemine_core.ui.jobs import JobQueue
 from genemine_core.ui.workspaces import Workspace
 
@@ -57,6 +58,7 @@ class Workspaces:
         self.queue = JobQueue(limits.jobs)
         self._by_id: dict[str, Workspace] = {}
         self._lock = threading.RLock()
+        self._swept_runs: set[tuple[str, int]] = set()
 
     def create(self, headers: Mapping[str, str] | None = None) -> Workspace:
         user = self._user(headers)
@@ -90,6 +92,11 @@ class Workspaces:
             for space in self._idle(self.limits.idle_seconds):
                 self._drop(space)
             self._make_room()
+            runs = {(space.id, run.number) for space in self._by_id.values() for run in space.runs}
+            dropped, self._swept_runs = self._swept_runs - runs, runs
+        if dropped:  # A full collection pauses every user, so it waits until there is something to gain.
+            gc.collect()
+            return_free_memory()
 
     def _admit(self, asking: Workspace, incoming: object) -> None:
         """Make room for a study, or refuse it. What others are working on is never taken for it."""
