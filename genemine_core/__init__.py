@@ -33,6 +33,8 @@ _HOMES = {
     ),
     "study": ("Study",),
     "transformers": ("EnsembleSelector", "InformationSelector"),
+    "validation.prediction": ("predict",),
+    "validation.signature_file": ("read_signature", "signature_json"),
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = sorted(_HOME_OF)
