@@ -71,18 +71,6 @@ def show_settings(analysis: Analysis) -> None:
             st.number_input("Seed", 0, 2**32 - 1, help=note, **bound("seed", analysis.settings.seed, change_seed))
 
 
-def show_start(analysis: Analysis) -> None:
-    space = ui.workspace()
-    if analysis.has("genes"):
-        st.success(ui.md(words.list_summary(analysis.select())), icon=":material/check_circle:")
-        st.page_link("pages/genes.py", label="See the genes", icon=":material/arrow_forward:")
-        return
-    if job := space.stage_job("genes"):
-        ui.show_job(job)
-    if not (job and job.active):
-        st.button("Find genes", type="primary", key="start_genes", on_click=space.start, args=("genes",))
-
-
 st.title("Run")
 current = ui.require_study()
 with st.spinner("Preparing the values"):
@@ -101,5 +89,7 @@ st.radio(
 )
 ui.preset_label(current)
 with st.container():
-    show_start(current)
+    if ui.stage_result("genes", run_link=False) is not None:
+        st.success(ui.md(words.list_summary(current.select())), icon=":material/check_circle:")
+        st.page_link("pages/genes.py", label="See the genes", icon=":material/arrow_forward:")
 show_settings(current)

@@ -58,7 +58,7 @@ def require_stage(stage: Stage, *, auto: bool = False) -> Any:
     return result
 
 
-def stage_result(stage: Stage, *, auto: bool = False, button: str | None = None) -> Any:
+def stage_result(stage: Stage, *, auto: bool = False, button: str | None = None, run_link: bool = True) -> Any:
     """A stage's result, or None after showing its start button, its progress or why it cannot run.
 
     With `auto` it starts unasked, unless it was cancelled or has failed. Call it once a stage on a page.
@@ -77,7 +77,7 @@ def stage_result(stage: Stage, *, auto: bool = False, button: str | None = None)
     if job is None or not (job.active or job.state == "left out"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button(button or _BUTTONS[stage], key=f"start_{stage}", type="primary", on_click=_start, args=(stage,))
-            if stage == "genes":
+            if stage == "genes" and run_link:
                 st.page_link("pages/run.py", label="Choose settings on Run", icon=":material/tune:")
     return None
 

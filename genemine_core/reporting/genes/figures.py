@@ -150,7 +150,7 @@ def method_agreement(genes: GeneList) -> Figure:
         },
         "showlegend": False,
     }
-    traces = [
+    traces: list[Any] = [
         bars | {"marker": {"color": style.ACCENT}, "cliponaxis": False, "hoverinfo": "skip"},
         dots | {"yaxis": "y2", "hoverinfo": "skip"},
     ]

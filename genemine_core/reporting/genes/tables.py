@@ -74,7 +74,8 @@ def _found_by(genes: GeneList, positions: np.ndarray) -> list[str]:
 
 
 def _detail_columns(study: Study, genes: GeneList, positions: np.ndarray) -> dict[str, Any]:
-    result, columns = genes.result, {}
+    result = genes.result
+    columns: dict[str, np.ndarray] = {}
     if result.stability:
         columns |= {"best_place": result.stability.best_place, "worst_place": result.stability.worst_place}
     if result.evidence and genes.evidence:

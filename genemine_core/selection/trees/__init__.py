@@ -81,8 +81,7 @@ class Grower:
             *self._working_memory(largest + GROUP, tiles.shape[1], tiles.shape[3]),
             out,
         )
-        used = out.starts[-1]
-        return Grown(out.starts, *(column[:used].copy() for column in out[1:-1]), out.predictions)
+        return Grown._make([out.starts, *(column[: out.starts[-1]].copy() for column in out[1:-1]), out.predictions])
 
     @cached_property
     def _all_genes(self) -> tuple[np.ndarray, np.ndarray]:

@@ -5,7 +5,7 @@ With m samples, N_k of class k, and l_k of those among the n lowest, the gain of
 best are then compared in whole numbers, so that ties are true ties.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -224,7 +224,7 @@ def _exact_best(
         right_squares += counts[k] * counts[k]
     best_above, best_below, best_cut = -1, 1, 0
     for n in range(1, size):
-        key = np.int64(ordered[n - 1, lane])
+        key: Any = np.int64(ordered[n - 1, lane])
         k = key & class_mask
         left_squares += 2 * left[k] + 1
         left[k] += 1
