@@ -9,19 +9,21 @@ from genemine_core.reading import limits, words
 from genemine_core.reading.layout import Layout
 from genemine_core.reading.matrix import Columns, Matrix, add_column
 from genemine_core.reading.numbers import MISSING, find_style, is_missing, is_number
-from genemine_core.reading.table import Table, clean, filled_width
+from genemine_core.reading.table import Table, clean, clean_all, filled_width
 
 COMPILED_FROM_VALUES = 2_500_000
 """Below this size Python is done before the compiled scanner has loaded."""
+_VALUES_A_LINE_COSTS = 15
 
 
-def read_body(table: Table, layout: Layout) -> Matrix:
+def read_body(table: Table, layout: Layout, tables: int = 1) -> Matrix:
+    """`tables` is the number of such tables that will be read."""
     width, lines = len(layout.value_columns), table.file.survey.lines - layout.first_line + 1
     spaced = len(table.head) > 3 and table.head[-1][0] - table.head[-3][0] == 4
     rows = (lines + 1) // 2 if spaced else max(lines, 1)
     limits.check_shape(table.name, *((width, rows) if layout.samples_in_rows else (rows, width)))
     reader = _Reader(table, layout, _Rows(rows, width, layout.samples_in_rows))
-    reader.read(compiled=rows * width >= COMPILED_FROM_VALUES and table.quote == '"')
+    reader.read(compiled=tables * rows * (width + _VALUES_A_LINE_COSTS) >= COMPILED_FROM_VALUES and table.quote == '"')
     return reader.matrix()
 
 
@@ -81,7 +83,7 @@ class _Reader:
             return 0
         self.rows.add(scanned[0])
         for kept, cells in zip(self.texts.values(), scanned[1], strict=True):
-            kept.extend(map(clean, cells))
+            kept.extend(clean_all(cells))
         return len(scanned[0])
 
     def _parse(self, block: str, first_line: int) -> None:

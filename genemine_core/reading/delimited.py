@@ -22,7 +22,7 @@ def read_delimited(table: Table, hints: Hints) -> Matrix:
     if long := read_long(table, hints):
         return long
     layout = find_layout(table, hints)
-    matrix = read_body(table, layout)
+    matrix = read_body(table, layout, hints.matrices)
     if not layout.samples_in_rows:
         _take_rows_below(matrix, hints)
         _keep_one_measure(matrix)
@@ -58,7 +58,8 @@ def _take_rows_below(matrix: Matrix, hints: Hints) -> None:
 def _drop_blank_rows(matrix: Matrix) -> None:
     """Such as a rule of dashes, or an empty row of units."""
     ids = matrix.gene_ids or []
-    nameless = [row for row, gene in enumerate(ids) if not gene.strip("-: ") or (row == 0 and gene in words.ANY_ID)]
+    gaps = np.flatnonzero(np.isnan(matrix.values[: len(ids), 0])).tolist()
+    nameless = [row for row in gaps if not ids[row].strip("-: ") or (row == 0 and ids[0] in words.ANY_ID)]
     blank = [row for row in nameless if np.isnan(matrix.values[row]).all()]
     if 0 < len(blank) < len(ids):
         matrix.keep_genes(~np.isin(np.arange(len(ids)), blank))

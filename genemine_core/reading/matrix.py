@@ -1,6 +1,7 @@
 """What every reader of values returns."""
 
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -60,4 +61,4 @@ def add_column(columns: Columns, name: str, cells: list[str]) -> str:
 
 
 def _kept(cells: list[str], keep: np.ndarray) -> list[str]:
-    return [cell for cell, kept in zip(cells, keep, strict=True) if kept]
+    return list(compress(cells, keep.tolist()))

@@ -31,6 +31,8 @@ def scan(block: str, kinds: np.ndarray, separator: str, decimal: str) -> tuple[n
     spans = np.empty((np.count_nonzero(kinds == _TEXT), lines, 2), dtype=np.int64)
     if not block.endswith("\n") or not _scan(text, kinds, ord(separator), ord(decimal), values, spans):
         return None
+    if block.isascii():
+        return values, [[block[start:end] for start, end in zip(*column.T.tolist(), strict=True)] for column in spans]
     return values, [[data[start:end].decode() for start, end in column] for column in spans.tolist()]
 
 
@@ -77,17 +79,17 @@ def _end_of_cell(text: np.ndarray, at: int, stop: int) -> int:
 
 @inner
 def _plain_number(text: np.ndarray, start: int, end: int, decimal: int) -> float:
-    """Up to 8 digits before the mark and 18 in all, as nearly all values have. NaN for any other cell."""
+    """Up to 7 digits before the mark and 18 in all, as nearly all values have. NaN for any other cell."""
     negative = text[np.uint64(start)] == _MINUS
     start += negative
     whole = min(distance_to(text, start, decimal, decimal), end - start)
-    if not 0 < whole <= 8 or end - start > 19:
+    if not 0 < whole < 8 or end - start > 19:
         return np.nan
-    mantissa, places = whole_number(text, start, whole), max(end - start - whole - 1, 0)
-    at = end - places
+    places = max(end - start - whole - 1, 0)
+    mantissa, at = whole_number(text, start, min(whole + places, 8), whole), start + 9
     while at < end and mantissa >= 0:
         length = min(end - at, 8)
-        digits = whole_number(text, at, length)
+        digits = whole_number(text, at - 1, length, 0)  # With the mark first, one byte is skipped.
         mantissa = -1 if digits < 0 else mantissa * _WHOLE_POWERS[np.uint64(length)] + digits
         at += length
     return np.nan if mantissa < 0 else _quotient(mantissa, places) * (1 - 2 * negative)

@@ -44,7 +44,7 @@ def sort_files(files: list[File], hints: Hints, sheet_name: str | None, known_sh
     plain, spare = _without_workbooks(files, sheet_name, hints, parts.notes)
     read, tables = _read_known_formats(plain, hints, parts)
     counts = {table: _value_count(table, hints) for table in tables} if len(tables) + len(read) > 1 else {}
-    main = None
+    hints, main = replace(hints, matrices=max(sum(map(bool, counts.values())), 1)), None
     if not read:
         main = max(tables, key=lambda table: counts.get(table, 0), default=None)
         if main is None:
@@ -62,7 +62,10 @@ def sort_files(files: list[File], hints: Hints, sheet_name: str | None, known_sh
     matrix = next(iter(read.values()))
     for table in tables:
         if _is_twin(table, main, counts) or not _place(table, counts[table], matrix, parts):
-            read[table.file] = read_delimited(table, hints)
+            read[table.file] = other = read_delimited(table, hints)
+            if (other.gene_ids, other.gene_table) == (matrix.gene_ids, matrix.gene_table):
+                # With a file a sample, copies of the names would take far more memory than the values.
+                other.gene_ids, other.gene_table = matrix.gene_ids, matrix.gene_table
     _place_spare_sheets(spare, matrix, parts)
     order = [file for file in plain if file in read]
     parts.matrices = [read[file] for file in order]

@@ -22,6 +22,8 @@ _LINES_IN_A_CELL = 20
 _HEAD_ROWS = (24, 400)
 _HEAD_CELLS = 20_000
 _NOT_A_ROW = re.compile(r"\s*(```\w*|\"?sep=.\"?|\x1a)?\s*")
+_ALREADY_CLEAN = re.compile(r"[(-<>-~]*")
+"""Printable ASCII without spaces, quotes or the equals sign."""
 _WRAPPED = re.compile(r"""="([^"]+)"|'([^']+)'""")
 _UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\ufeff]")
 
@@ -33,6 +35,10 @@ def clean(cell: str) -> str:
     if cell.isascii() and cell.isprintable():
         return cell.strip()
     return " ".join(unicodedata.normalize("NFC", _UNSEEN.sub("", cell)).split())
+
+
+def clean_all(cells: list[str]) -> list[str]:
+    return cells if _ALREADY_CLEAN.fullmatch("".join(cells)) else list(map(clean, cells))
 
 
 def filled_width(cells: list[str]) -> int:

@@ -46,9 +46,11 @@ def _eight_bytes(_: Any, text: Any, at: Any) -> Any:
 
 
 @inner
-def whole_number(text: np.ndarray, at: int, length: int) -> int:
-    """The value of one to eight digits, or -1 if any byte is not a digit. Neighbours are joined in three rounds."""
-    digits = (_eight_bytes(text, at) ^ _ZEROS) << np.uint64(64 - 8 * length)
+def whole_number(text: np.ndarray, at: int, length: int, mark: int) -> int:
+    """The value of one to eight digits, which have one other byte among them after `mark` digits. Else -1."""
+    after = ~np.uint64(0) << np.uint64(8 * mark)
+    word = (_eight_bytes(text, at) & ~after) | (_eight_bytes(text, at + 1) & after)
+    digits = (word ^ _ZEROS) << np.uint64(64 - 8 * length)
     pairs = (digits * np.uint64(10 * 2**8 + 1)) >> np.uint64(8) & np.uint64(0x00FF00FF00FF00FF)
     fours = (pairs * np.uint64(100 * 2**16 + 1)) >> np.uint64(16) & np.uint64(0x0000FFFF0000FFFF)
     eight = (fours * np.uint64(10_000 * 2**32 + 1)) >> np.uint64(32)
