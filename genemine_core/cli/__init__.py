@@ -1,6 +1,7 @@
 """The command line: `genemine` opens the dashboard, and `inspect`, `run` and `predict` work without it."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -14,6 +15,8 @@ _INTERRUPTED = 130
 
 def main(words: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if words is None else words)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A gene's name may hold letters that the console lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments = _parser().parse_args(words, argparse.Namespace(words=words))
         arguments.act(arguments)
