@@ -63,15 +63,15 @@ def assess(prepared: Prepared) -> Quality:
     variable = values[np.argsort(-variances, kind="stable")[:VARIABLE_GENES]]
     variable -= variable.mean(axis=1, keepdims=True)
     quantiles = np.quantile(spread, QUANTILES, axis=0)
-    missing = sum(np.isnan(part).sum(axis=0) for part in _parts(study.values))[columns] / len(study.values)
+    missing = np.sum([np.isnan(part).sum(axis=0) for part in _parts(study.values)], axis=0)[columns] / len(study.values)
     is_counts = prepared.transform.scale == "counts"
-    reads = sum(np.nansum(part, axis=0) for part in _parts(study.values))[columns] if is_counts else None
+    reads = np.sum([np.nansum(part, axis=0) for part in _parts(study.values)], axis=0)[columns] if is_counts else None
     correlations = _correlations(spread)
     distances = np.maximum(1 - correlations.astype(np.float64), 0)
     np.fill_diagonal(distances, np.inf)
 
     names = [study.samples[column] for column in columns]
-    flags = {}
+    flags: dict[int, Flag] = {}
     if screened := len(columns) > 3 and len(values) >= 20:
         twins = dict(_duplicates(study, columns, distances))
         outliers = dict(_outliers(study, columns, distances, quantiles, missing, reads))
@@ -128,7 +128,7 @@ def _outliers(
     smallest = min((size for size in study.class_sizes.values() if size > 1), default=len(columns) // 2)
     apart = np.sort(distances, axis=1)[:, : min(3, max(smallest - 1, 1))].mean(axis=1)
     usual = np.median(apart)
-    for at in np.flatnonzero((_robust_z(apart) > _FAR) & (apart > min(2 * usual, usual + 0.2) + 0.01)):
+    for at in np.flatnonzero((_robust_z(apart) > _FAR) & (apart > min(2 * usual, usual + 0.2) + 0.01)).tolist():
         yield (
             at,
             f"It is unlike every other sample (r = {1 - apart[at]:.2f} with its closest; usually {1 - usual:.2f}).",
@@ -136,17 +136,17 @@ def _outliers(
     shifts = quantiles[2] - np.median(quantiles[2])
     widths = np.maximum(quantiles[3] - quantiles[1], 1e-12)
     width = np.median(widths)
-    for at in np.flatnonzero((np.abs(_robust_z(widths)) > _FAR) & (np.abs(np.log2(widths / width)) > 0.75)):
+    for at in np.flatnonzero((np.abs(_robust_z(widths)) > _FAR) & (np.abs(np.log2(widths / width)) > 0.75)).tolist():
         yield at, f"Its values spread {widths[at] / width:.2g} times as widely as those of most samples."
-    for at in np.flatnonzero((np.abs(_robust_z(shifts)) > _FAR) & (np.abs(shifts) > width / 2)):
+    for at in np.flatnonzero((np.abs(_robust_z(shifts)) > _FAR) & (np.abs(shifts) > width / 2)).tolist():
         yield (
             at,
             f"Its values are {'higher' if shifts[at] > 0 else 'lower'} throughout, by {abs(shifts[at]):.2g} in log.",
         )
-    for at in np.flatnonzero(missing > np.median(missing) + 0.2):
+    for at in np.flatnonzero(missing > np.median(missing) + 0.2).tolist():
         yield at, f"{missing[at]:.0%} of its values are missing; usually {np.median(missing):.0%} are."
     if reads is not None:
-        for at in np.flatnonzero(reads < np.median(reads) / 10):
+        for at in np.flatnonzero(reads < np.median(reads) / 10).tolist():
             yield at, f"It has {reads[at]:,.0f} reads; most samples have about {np.median(reads):,.0f}."
 
 
@@ -157,7 +157,7 @@ def _swaps(study: Study, columns: np.ndarray, variable: np.ndarray, distances: n
     judged = sizes[classes] > 2
     if np.count_nonzero(sizes > 2) < 2:
         return
-    for at in np.flatnonzero(judged):
+    for at in np.flatnonzero(judged).tolist():
         first, second = np.argpartition(distances[at], 1)[:2]
         own = distances[at, classes == classes[at]].min()
         if classes[first] == classes[second] != classes[at] and own > 2 * distances[at, second] and len(labels) <= 12:

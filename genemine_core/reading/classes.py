@@ -10,6 +10,7 @@ from genemine_core.reading import words
 from genemine_core.study import MAX_CLASSES, some_of
 
 _UNKNOWN = {"na", "n/a", "nan", "#n/a", "<na>", "?"}
+_NUMPY_NUMBER = re.compile(r"-?\d\.\d{18}e[-+]\d\d")
 _SPARE_ENDING = re.compile(r"^(-?\d+)\.0+$|\.+$")
 
 
@@ -53,7 +54,8 @@ def tidy_labels(name: str, cells: Sequence[str]) -> tuple[list[str], list[str]]:
         spellings.setdefault(_SPARE_ENDING.sub(r"\1", unicodedata.normalize("NFKC", label).casefold()), []).append(
             label
         )
-    meaning, notes = {}, []
+    meaning = {label: f"{float(label):g}" for label in counts if _NUMPY_NUMBER.fullmatch(label)}
+    notes = []
     for key, (usual, *others) in spellings.items():
         # 'NA' is a class where it is one of two.
         if key in _UNKNOWN and len(spellings.keys() - _UNKNOWN) > 1:

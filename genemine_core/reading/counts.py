@@ -54,7 +54,7 @@ def tidy_counts(matrices: Sequence[Matrix], files: Sequence[File]) -> None:
 
 def _keep_one_strand(matrices: list[Matrix]) -> None:
     """One choice for all files, so that no sample is counted differently from the others."""
-    forward, reverse = sum(np.nansum(matrix.values[:, 1:], axis=0) for matrix in matrices)
+    forward, reverse = np.sum([np.nansum(matrix.values[:, 1:], axis=0) for matrix in matrices], axis=0)
     share = forward / max(forward + reverse, 1)
     column = 1 if share > _STRANDED_SHARE else 2 if reverse and share < 1 - _STRANDED_SHARE else 0
     for matrix in matrices:

@@ -67,15 +67,17 @@ def _drop_blank_rows(matrix: Matrix) -> None:
 
 
 def _take_coded_classes(matrix: Matrix) -> None:
-    """A first or last 'gene' of a few small whole numbers, among measurements with decimals, is the class."""
+    """A first or last 'gene' of a few small whole numbers, among measurements that are never such, is the class."""
     if len(matrix.values) < 10 or matrix.values.shape[1] < 6:
         return
     inner = matrix.values[1 : -1 : 1 + len(matrix.values) // 100]
-    for row in (len(matrix.values) - 1, 0):
+    # Whole measurements may be counts, so a row with a gene's id stays a gene among them.
+    unlike = np.mean(inner % 1 > 0) > 0.85 or (matrix.gene_ids is None and np.mean(np.abs(inner) < 4) < 0.05)
+    for row in (len(matrix.values) - 1, 0) if unlike else ():
         codes, sizes = np.unique(matrix.values[row], return_counts=True)
         is_coded = len(codes) > 1 and sizes.min() > 1 and np.isin(codes, np.arange(-1, len(codes) + 1)).all()
         name = matrix.gene_ids[row] if matrix.gene_ids else ""
-        if is_coded and np.mean(inner % 1 > 0) > 0.85 and not words.GENE_LIKE.match(name):
+        if is_coded and not words.GENE_LIKE.match(name):
             name = add_column(matrix.sheet, name or "class", [f"{code:.0f}" for code in matrix.values[row]])
             matrix.notes.append(f"'{name}' holds only a few whole numbers, so it was read as labels, not as a gene.")
             matrix.keep_genes(np.arange(len(matrix.values)) != row)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import accumulate, islice
+from itertools import islice
 from typing import Literal
 
 from genemine_core.errors import InputError
@@ -331,7 +331,8 @@ def _text_rows(above: list[Row], header: Row | None, names: list[str], values: l
             continue
         if not is_below_header and not name and filled * 2 <= len(labels):
             # Merged cells of a spreadsheet hold their text in the first of their columns.
-            labels = list(accumulate(labels, lambda left, label: label or left))
+            for at in range(1, len(labels)):
+                labels[at] = labels[at] or labels[at - 1]
         add_column(text_rows, name or f"line {line}", labels)
     return text_rows, titles
 

@@ -126,7 +126,9 @@ def _without_workbooks(
     files: list[File], sheet_name: str | None, hints: Hints, notes: list[str]
 ) -> tuple[list[File], list[File]]:
     """Each workbook gives its main sheet. Its other sheets are spare: they are used only if they fit the matrix."""
-    plain, spare, offered = [], [], []
+    plain: list[File] = []
+    spare: list[File] = []
+    offered: list[str] = []
     for file in files:
         if not file.is_workbook:
             plain.append(file)

@@ -67,7 +67,7 @@ def _classes(study: Study) -> Iterator[Suggestion]:
 
 def _subjects(study: Study) -> Iterator[Suggestion]:
     for name, cells in study.sheet.items():
-        if name in words.SUBJECT and name != study.class_column:
+        if (name in words.SUBJECT or words.plain(name) == "cellline") and name != study.class_column:
             sizes = Counter(cells[at] for at in study.used_columns if cells[at])
             if len(sizes) > 1 and (shared := sum(size for size in sizes.values() if size > 1)) > 2:
                 reason = f"{shared:,} samples share their '{name}' with another, so they are not independent."

@@ -120,6 +120,18 @@ def test_coded_classes_are_never_a_gene():
     assert "'relapsed'" in said(study)
 
 
+def test_coded_classes_in_a_bare_matrix_of_whole_numbers():
+    study = read([*COUNTS.tolist(), [0, 0, 0, 1, 1, 1]])
+    assert (study.values.tolist(), study.classes) == (COUNTS.tolist(), tuple("000111"))
+    assert read([*matrix(COUNTS), ["ZZZ3", 0, 0, 0, 1, 1, 1]]).gene_ids[-1] == "ZZZ3"
+
+
+def test_files_saved_by_numpy():
+    values, labels = (text([[f"{cell:.18e}" for cell in row] for row in rows], " ") for rows in (LOGS, [[-1], [1]] * 3))
+    study = read(values, labels)
+    assert (study.values.tolist(), study.classes) == (LOGS.tolist(), ("-1", "1") * 3)
+
+
 def test_a_header_of_classes():
     study = read(matrix(samples=CLASSES))
     assert (study.classes, study.samples[3]) == (CLASSES, "tumour_1")
