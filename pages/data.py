@@ -31,7 +31,9 @@ else:
         labelling.next_steps(study)
         labelling.role_choices(study)
 
-    read, labels, prepare, other = st.tabs(["What was read", "Edit labels", "Preparation", "Another study"])
+    # By its key, another study opens on the first tab.
+    names = ["What was read", "Edit labels", "Preparation", "Another study"]
+    read, labels, prepare, other = st.tabs(names, key=f"data_tabs_{abs(hash(study.name))}")
     with read:
         try:
             prepared_notes = analysis.prepared.notes

@@ -72,7 +72,7 @@ def _take_coded_classes(matrix: Matrix) -> None:
         return
     inner = matrix.values[1 : -1 : 1 + len(matrix.values) // 100]
     # Whole measurements may be counts, so a row with a gene's id stays a gene among them.
-    unlike = np.mean(inner % 1 > 0) > 0.85 or (matrix.gene_ids is None and np.mean(np.abs(inner) < 4) < 0.05)
+    unlike = np.mean(inner > np.floor(inner)) > 0.85 or (matrix.gene_ids is None and np.mean(np.abs(inner) < 4) < 0.05)
     for row in (len(matrix.values) - 1, 0) if unlike else ():
         codes, sizes = np.unique(matrix.values[row], return_counts=True)
         is_coded = len(codes) > 1 and sizes.min() > 1 and np.isin(codes, np.arange(-1, len(codes) + 1)).all()

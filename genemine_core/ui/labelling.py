@@ -227,6 +227,6 @@ def _sample_table(study: Study) -> None:
 
     with st.form("samples", border=False):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption("Type or paste labels into the table, or untick samples. Then apply the changes.")
             st.form_submit_button("Apply", type="primary", on_click=edit, args=(apply,))
+            st.caption("Type or paste labels into the table, or untick samples. Then apply the changes.")
         st.data_editor(pd.DataFrame(table | others), key=key, hide_index=True, disabled=["sample", *others])
