@@ -134,7 +134,11 @@ class Design:
     @property
     def compared(self) -> "Design":
         """The design of the informative samples."""
-        return self if self.informative.all() or not self.informative.any() else self.subset(self.informative)
+        return self if self.informative.all() or not self.informative.any() else self._informative_part
+
+    @cached_property
+    def _informative_part(self) -> "Design":
+        return self.subset(self.informative)
 
     def confounded_classes(self) -> list[str]:
         """The classes whose difference from the others cannot be told from blocks and batches."""

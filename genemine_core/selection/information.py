@@ -92,13 +92,13 @@ def _try_every_cut(
             bits[labelling, gene], off[labelling, gene] = max(best_shared, 0.0) / (samples * _ONE_BIT), best_off
 
 
-def stand_ins(values: np.ndarray, cuts: np.ndarray, ranking: np.ndarray, cutoff: float, enough: int = 0) -> np.ndarray:
-    """Go down a ranking of genes, and keep each that is not redundant with a kept one.
+def stand_ins(is_on: np.ndarray, ranking: np.ndarray, cutoff: float, enough: int = 0) -> np.ndarray:
+    """Go down a ranking of genes, and keep each that is not redundant with a kept one. `is_on` is genes × samples.
 
     Two genes are redundant where I/H of their on/off states reaches `cutoff`. Returns, for each place in the
     ranking, the gene that stands in for it: itself if kept. With `enough`, it stops soon after that many are kept.
     """
-    samples = values.shape[1]
+    samples = is_on.shape[1]
     words = -(-samples // 64)
     states = np.zeros((len(ranking), words * 8), dtype=np.uint8)
     on_counts, kept, owners = np.empty((3, len(ranking)), dtype=np.int64)
@@ -106,7 +106,7 @@ def stand_ins(values: np.ndarray, cuts: np.ndarray, ranking: np.ndarray, cutoff:
     while stop < len(ranking) and not 0 < enough <= kept_count:
         check_cancelled()
         start, stop = stop, min(stop + _GENES_AT_ONCE // 4, len(ranking))
-        on = values[ranking[start:stop]] > cuts[ranking[start:stop], None]
+        on = is_on[ranking[start:stop]]
         states[start:stop, : -(-samples // 8)], on_counts[start:stop] = np.packbits(on, axis=1), on.sum(axis=1)
         table = _n_log_n(samples)[:-1]
         kept_count = _match(states.view(np.int64), on_counts, table, cutoff, start, stop, kept, kept_count, owners)

@@ -7,7 +7,7 @@ import numpy as np
 
 from genemine_core.errors import TooSmallError
 from genemine_core.preparing import Design, Prepared
-from genemine_core.runner import Runner
+from genemine_core.runner import Runner, check_cancelled
 from genemine_core.selection.information import Cuts, best_cuts, stand_ins
 from genemine_core.selection.means import classic_statistics
 from genemine_core.selection.resampling import training_weights
@@ -19,7 +19,7 @@ RANKINGS = ("information", "anova", "brown_forsythe", "welch")
 _FEWEST_SUBJECTS = 4
 _MOST_CELLS = 400_000_000
 """Values ranked over all folds, beyond which ten folds take the place of leaving one out."""
-_CELLS_AT_ONCE = 2_000_000
+_CELLS_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,17 +86,31 @@ class Ranked(NamedTuple):
         return [self.kept[:count], *others]
 
 
-def rank_genes(values: np.ndarray, rows: np.ndarray, design: Design, settings: Settings, enough: int = 0) -> Ranked:
-    """Rank the tested values of genes × samples. With `enough`, stop looking for redundancy once so many are kept."""
-    if not settings.genes.preset:
-        values, design = design.comparable(values)
-    cuts = best_cuts(values, design.classes)
-    parts = [
-        classic_statistics(part, design.classes) for part in np.array_split(values, 1 + values.size // _CELLS_AT_ONCE)
-    ]
-    statistics = {name: np.concatenate([part[name] for part in parts]) for name in RANKINGS[1:]}
-    ranking = np.lexsort((rows if settings.genes.preset else -statistics["anova"], -cuts.information))
-    return Ranked(cuts, statistics, ranking, stand_ins(values, cuts.cuts, ranking, settings.panel.redundancy, enough))
+def rank_genes(
+    values: np.ndarray,
+    rows: np.ndarray,
+    design: Design,
+    settings: Settings,
+    enough: int = 0,
+    train: np.ndarray | None = None,
+) -> Ranked:
+    """Rank the tested values of genes × samples, by default on all samples and else on those marked in `train`.
+
+    With `enough`, stop looking for redundancy once so many genes are kept.
+    """
+    design = design if train is None else design.subset(train)
+    parts = []
+    for part in np.array_split(values, 1 + values.size // _CELLS_AT_ONCE):
+        check_cancelled()
+        part = part if train is None else part.compress(train, axis=1)
+        part, compared = (part, design) if settings.genes.preset else design.comparable(part)
+        cuts, statistics = best_cuts(part, compared.classes), classic_statistics(part, compared.classes)
+        parts.append((cuts.information, cuts.cuts, part > cuts.cuts[:, None], *map(statistics.get, RANKINGS[1:])))
+    information, levels, is_on, *others = map(np.concatenate, zip(*parts, strict=True))
+    statistics = dict(zip(RANKINGS[1:], others, strict=True))
+    ranking = np.lexsort((rows if settings.genes.preset else -statistics["anova"], -information))
+    owners = stand_ins(is_on, ranking, settings.panel.redundancy, enough)
+    return Ranked(Cuts(information, levels), statistics, ranking, owners)
 
 
 class _Shared(NamedTuple):
@@ -148,8 +162,7 @@ def _rank_all(shared: tuple[np.ndarray, np.ndarray, Design, Settings], _: None) 
 def _fold_errors(shared: _Shared, train: np.ndarray) -> np.ndarray:
     """Errors on the samples left out, as rankings × panel sizes: first the fold's own rankings, then the overall."""
     most = shared.settings.panel.max_genes
-    inner = shared.design.subset(train)
-    own = rank_genes(shared.tested.compress(train, axis=1), shared.rows, inner, shared.settings, most).top(most)
+    own = rank_genes(shared.tested, shared.rows, shared.design, shared.settings, most, train).top(most)
     errors = [
         nearest_neighbour_errors(shared.values[top], shared.design.classes, train) for top in own + shared.overall
     ]

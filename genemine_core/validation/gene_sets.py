@@ -62,5 +62,5 @@ def _informative(genes: GeneResult, prepared: Prepared, design: Design) -> np.nd
     best = np.lexsort((-genes.evidence["combined"].score, -genes.information))[:_CANDIDATES]
     values, places = prepared.tested[best], np.arange(len(best))
     cuts = best_cuts(values, design.classes).cuts
-    owners = stand_ins(values, cuts, places, PanelSettings().redundancy, INFORMATIVE_GENES)
+    owners = stand_ins(values > cuts[:, None], places, PanelSettings().redundancy, INFORMATIVE_GENES)
     return genes.rows[best[np.unique(owners)[:INFORMATIVE_GENES]]]

@@ -47,7 +47,7 @@ def test_stand_ins_match_brute_force(cutoff):
         kept += [gene] * int(owner == gene)
         expected.append(owner)
     assert len(kept) < 40
-    assert stand_ins(on.astype(float), np.full(40, 0.5), ranking, cutoff).tolist() == expected
+    assert stand_ins(on, ranking, cutoff).tolist() == expected
 
 
 def test_the_curves_match_scikit_learn():

@@ -50,8 +50,8 @@ def gene_columns(study: Study, genes: GeneList, positions: np.ndarray) -> dict[s
     if result.information is not None:
         columns["mutual_information"] = result.information[positions]
     if result.stand_in is not None:
-        stand_ins, rows = result.stand_in[positions], result.rows[positions]
-        columns["stand_in"] = np.where(stand_ins == rows, "", np.array(picked(study.gene_names, stand_ins), dtype=str))
+        owners, rows = result.stand_in[positions], result.rows[positions]
+        columns["stand_in"] = np.where(owners == rows, "", np.array(picked(study.gene_names, owners), dtype=str))
     difference = effects.difference[positions]
     columns["log2_fold_change" if effects.is_log else "difference"] = difference
     if len(result.class_names) > 2:
