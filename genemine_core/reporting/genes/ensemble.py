@@ -138,9 +138,8 @@ def tree_figure(study: Study, class_names: tuple[str, ...], forest: Forest, plac
         "these flatter it. An end box counts its training samples of the class that it names."
     )
     rows = _split_table(study, class_names, tree)
-    return Figure(
-        f"best_tree_{place + 1}", f"Best tree {place + 1}", [edges], layout, rows, caption, 90 + 95 * max(ends)
-    )
+    height, width = 90 + 95 * max(ends), 105 * len(ends)
+    return Figure(f"best_tree_{place + 1}", f"Best tree {place + 1}", [edges], layout, rows, caption, height, width)
 
 
 def _split_table(study: Study, class_names: tuple[str, ...], tree: Tree) -> pd.DataFrame:

@@ -122,7 +122,8 @@ def gene_by_class(analysis: Analysis, row: int, name: str = "gene_by_class") -> 
     }
     rows = pd.DataFrame({"sample": samples, "class": picked(design.class_names, design.classes), "value": values})
     caption = "A dot is a sample. The box holds the middle half of a class, with its median."
-    return Figure(name, f"{gene} by class", traces, layout, rows, caption, 360)
+    upright = 7 * min(max(map(len, design.class_names)), 24) if design.class_count > 4 else 0  # Crowded labels turn.
+    return Figure(name, f"{gene} by class", traces, layout, rows, caption, 360 + upright)
 
 
 def method_agreement(genes: GeneList) -> Figure:
