@@ -1,6 +1,6 @@
 """Recall, error rate and speed of the search for gene pairs.
 
-python benchmarks/pairs.py [planted] [designs] [traps] [shuffled] [speed] [large] [--seeds 50] [--threads N]
+python -m benchmarks.pairs [planted] [designs] [traps] [shuffled] [speed] [large] [--seeds 50] [--threads N]
 """
 
 import argparse

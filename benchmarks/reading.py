@@ -1,20 +1,19 @@
 """Reading a TSV: GeneMine against pandas.read_csv, in time and in memory.
 
-python benchmarks/reading.py [--samples 500] [--genes 20000]
+python -m benchmarks.reading [--samples 500] [--genes 20000]
 """
 
 import argparse
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.common import seconds
 from genemine_core.reading import read_study
 
 # Run in a new process, so that the peak is that of the reading alone, with all that it imports and loads.
@@ -27,15 +26,6 @@ before = kilobytes("VmRSS")
 read_study(sys.argv[1])
 print(1024 * (kilobytes("VmHWM") - before))
 """
-
-
-def cpu_seconds(work: Callable[[], object]) -> float:
-    timings = []
-    for _ in range(3):
-        start = time.process_time()
-        work()
-        timings.append(time.process_time() - start)
-    return min(timings)
 
 
 def write(path: Path, values: np.ndarray, corner: str, row: str, column: str) -> None:
@@ -63,8 +53,8 @@ def main() -> None:
         for kind, (values, turned) in kinds.items():
             write(path, *((values.T, "sample", "S", "G") if turned else (values, "gene", "G", "S")))
             assert np.array_equal(read_study(path).values, values)
-            ours = cpu_seconds(partial(read_study, path))
-            theirs = cpu_seconds(partial(pd.read_csv, path, sep="\t", index_col=0))
+            readers = partial(read_study, path), partial(pd.read_csv, path, sep="\t", index_col=0)
+            ours, theirs = np.median([[seconds(reader) for reader in readers] for _ in range(9)], axis=0)
             peak = np.nan
             if sys.platform == "linux":
                 peak = float(subprocess.check_output([sys.executable, "-c", _PEAK, path])) / logs.nbytes

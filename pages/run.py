@@ -12,6 +12,7 @@ from genemine_core.runner import usable_cores
 from genemine_core.settings import PreparationSettings, Settings
 from genemine_core.settings.genes import MAX_PERMUTATIONS
 from genemine_core.ui.binding import bound, setting
+from genemine_core.ui.labelling import next_steps
 
 METHODS = {
     "recommended": ("Recommended", "One list at a stated false discovery rate, from five kinds of evidence."),
@@ -88,6 +89,7 @@ st.radio(
     **bound("method", current.settings.genes.preset or "recommended", change_method),
 )
 ui.preset_label(current)
+next_steps(current.study)
 with st.container():
     if ui.stage_result("genes", run_link=False) is not None:
         st.success(ui.md(words.list_summary(current.select())), icon=":material/check_circle:")

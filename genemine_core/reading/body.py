@@ -1,6 +1,10 @@
 """Reads the rows of a table whose layout is known."""
 
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 
@@ -9,22 +13,25 @@ from genemine_core.reading import limits, words
 from genemine_core.reading.layout import Layout
 from genemine_core.reading.matrix import Columns, Matrix, add_column
 from genemine_core.reading.numbers import MISSING, find_style, is_missing, is_number
+from genemine_core.reading.scanning import Scanned, Shape, scan
 from genemine_core.reading.table import Table, clean, clean_all, filled_width
+from genemine_core.runner import usable_cores
 
-COMPILED_FROM_VALUES = 2_500_000
-"""Below this size Python is done before the compiled scanner has loaded."""
-_VALUES_A_LINE_COSTS = 15
+_BLOCKS_AHEAD = 4
 
 
-def read_body(table: Table, layout: Layout, tables: int = 1) -> Matrix:
-    """`tables` is the number of such tables that will be read."""
+def read_body(table: Table, layout: Layout) -> Matrix:
     width, lines = len(layout.value_columns), table.file.survey.lines - layout.first_line + 1
     spaced = len(table.head) > 3 and table.head[-1][0] - table.head[-3][0] == 4
     rows = (lines + 1) // 2 if spaced else max(lines, 1)
     limits.check_shape(table.name, *((width, rows) if layout.samples_in_rows else (rows, width)))
     reader = _Reader(table, layout, _Rows(rows, width, layout.samples_in_rows))
-    reader.read(compiled=tables * rows * (width + _VALUES_A_LINE_COSTS) >= COMPILED_FROM_VALUES and table.quote == '"')
+    reader.read()
     return reader.matrix()
+
+
+def _has_empty_row(values: np.ndarray) -> bool:
+    return bool(np.isnan(values[np.isnan(values[:, 0])]).all(axis=1).any())
 
 
 class _Rows:
@@ -54,37 +61,40 @@ class _Reader:
         self.texts: dict[int, list[str]] = {at: [] for at in sorted(kept)}
         self.text_rows: Columns = dict(layout.text_rows)
         self.notes = [*layout.notes, *layout.style.notes()]
-        self.kinds: np.ndarray | None = None
         self.footer: InputError | None = None
         """Set after a row that is only in order if no values follow it."""
 
-    def read(self, *, compiled: bool) -> None:
+    def read(self) -> None:
         line, block = self.layout.first_line, "\n"
-        for block in self.table.blocks(line):
-            scanned = self._scan(block) if compiled and not self.footer else 0
-            if not scanned:
+        for block, scanned in self._scanned_blocks():
+            if scanned is None or self.footer or _has_empty_row(scanned[0]):
                 self._parse(block, line)
-            line += scanned or block.count("\n")
+                line += block.count("\n")
+                continue
+            self.rows.add(scanned[0])
+            for kept, cells in zip(self.texts.values(), scanned[1], strict=True):
+                kept.extend(clean_all(cells))
+            line += len(scanned[0])
         if block and not block.endswith("\n"):
             if self.footer and not block.rpartition("\n")[2].startswith("#"):
                 raise self.footer
             self.notes.append(f"The last line of '{self.table.name}' has no line end. Check that the file is whole.")
 
-    def _scan(self, block: str) -> int:
-        """Returns the number of rows that the compiled scanner read: all or none."""
-        from genemine_core.reading import scanning
-
-        layout = self.layout
-        if self.kinds is None:
-            width = max(len(layout.names), len(self.table.head[-1][1]))
-            self.kinds = scanning.column_kinds(width, layout.value_columns, list(self.texts))
-        scanned = scanning.scan(block, self.kinds, self.table.separator, layout.style.decimal)
-        if scanned is None or np.isnan(scanned[0][np.isnan(scanned[0][:, 0])]).all(axis=1).any():
-            return 0
-        self.rows.add(scanned[0])
-        for kept, cells in zip(self.texts.values(), scanned[1], strict=True):
-            kept.extend(clean_all(cells))
-        return len(scanned[0])
+    def _scanned_blocks(self) -> Iterator[tuple[str, Scanned | None]]:
+        """The blocks in order, while threads scan the next few."""
+        table, layout = self.table, self.layout
+        spare = max(len(table.head[-1][1]) - len(layout.names), 0)
+        columns = len(layout.names) + spare, np.array(layout.value_columns), list(self.texts)
+        shape = Shape(*columns, table.separator, layout.style.decimal, spare)
+        marks = {table.comment, table.quote} - {"", '"'}
+        with ThreadPoolExecutor(min(usable_cores(), _BLOCKS_AHEAD)) as pool:
+            started = ((block, pool.submit(scan, shape, block)) for block in table.blocks(layout.first_line))
+            waiting = deque(islice(started, _BLOCKS_AHEAD))
+            while waiting:
+                block, scanning = waiting.popleft()
+                waiting.extend(islice(started, 1))
+                is_plain = shape.decimal == layout.style.decimal and not any(mark in block for mark in marks)
+                yield block, scanning.result() if is_plain else None
 
     def _parse(self, block: str, first_line: int) -> None:
         columns, width = self.layout.value_columns, len(self.layout.names)

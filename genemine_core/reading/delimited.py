@@ -22,7 +22,7 @@ def read_delimited(table: Table, hints: Hints) -> Matrix:
     if long := read_long(table, hints):
         return long
     layout = find_layout(table, hints)
-    matrix = read_body(table, layout, hints.matrices)
+    matrix = read_body(table, layout)
     if not layout.samples_in_rows:
         _take_rows_below(matrix, hints)
         _keep_one_measure(matrix)

@@ -34,8 +34,6 @@ class Hints:
     label_count: int = 0
     label_names: frozenset[str] = frozenset()
     """The plain form of the class, subject and batch columns that the user asked for."""
-    matrices: int = 1
-    """About how many files hold values."""
 
     def is_label(self, name: str) -> bool:
         return name in words.SAMPLE_PROPERTY or words.plain(name) in self.label_names

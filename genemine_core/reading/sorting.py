@@ -44,7 +44,7 @@ def sort_files(files: list[File], hints: Hints, sheet_name: str | None, known_sh
     plain, spare = _without_workbooks(files, sheet_name, hints, parts.notes)
     read, tables = _read_known_formats(plain, hints, parts)
     counts = {table: _value_count(table, hints) for table in tables} if len(tables) + len(read) > 1 else {}
-    hints, main = replace(hints, matrices=max(sum(map(bool, counts.values())), 1)), None
+    main = None
     if not read:
         main = max(tables, key=lambda table: counts.get(table, 0), default=None)
         if main is None:

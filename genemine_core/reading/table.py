@@ -17,7 +17,7 @@ Row = tuple[int, list[str]]
 """A line's number in the file, from 1, and its cells."""
 
 _SEPARATORS = "\t;,|"
-_BLOCK_CHARACTERS = 1 << 19
+_BLOCK_CHARACTERS = 1 << 18
 _LINES_IN_A_CELL = 20
 _HEAD_ROWS = (24, 400)
 _HEAD_CELLS = 20_000
