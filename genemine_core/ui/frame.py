@@ -11,6 +11,7 @@ from genemine_core.ui.jobs import Job
 from genemine_core.ui.state import URL_KEY, workspace
 from genemine_core.ui.steps import JOBS_ON_PAGE, POLL_SECONDS, EndOfPage, job_status
 from genemine_core.ui.text import md, show_error
+from genemine_core.ui.warming import warm_up
 from genemine_core.ui.workspaces import Workspace
 
 _LONGEST_SUMMARY = 110
@@ -47,6 +48,8 @@ def run_page(page: Any) -> None:
             show_history()
         if jobs := [job for job in space.active_jobs if job not in on_page]:
             st.fragment(_running, run_every=2 * POLL_SECONDS)(jobs)
+    if space.study:
+        warm_up(space.study)
 
 
 def _summary(space: Workspace) -> str:
