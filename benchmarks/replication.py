@@ -4,6 +4,7 @@ python -m benchmarks.replication [--seeds 20]
 """
 
 import argparse
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,12 @@ def _beside(study: Study, cells: list[list[str]], rows: np.ndarray) -> Analysis:
         print(f"| {gene} | {row + 1} | {theirs} | {ours:.3f} | {ours_fair:.3f} |")
     genes = analysis.select()
     print(f"\nThreshold {genes.relevance_cut:.3f}: {genes.passed} genes pass, and {genes.by_chance:.1f} by chance.")
+    first = replace(analysis.settings, genes=GeneSettings(ties="first", repeats=20, permutations=100))
+    null = Analysis(study, first).genes().forest
+    print(
+        f"With first-row ties in the null too: threshold {null.threshold(0.01):.3f}, "
+        f"and {null.by_chance(genes.relevance_cut):.1f} genes reach {genes.relevance_cut:.3f} by chance."
+    )
     return analysis
 
 
@@ -96,6 +103,10 @@ def main() -> None:
     rows = [next(row for row, gene in enumerate(leukemia.gene_ids) if gene.startswith(name)) for name, *_ in cells]
     analysis = _beside(leukemia, cells, np.array(rows))
     print(f"{np.isin(rows, analysis.select().ranked_rows[:30]).sum()} of 23 are in the top 30.")
+    order = np.r_[rows[0], np.delete(np.arange(len(leukemia.values)), rows[0])]
+    moved = Study.from_arrays(leukemia.values[order], leukemia.classes, genes=np.array(leukemia.gene_ids)[order])
+    relevance = relevance_of(Analysis(moved, Settings.preset("li2004", permutations=1)), np.array([0]))[0]
+    print(f"In the first row, {cells[0][0]} has a relevance of {relevance:.3f}.")
 
     print(f"\n| study | protocol | {' | '.join(RANKINGS)} |\n|---|---|---|---|---|---|")
     _guo("leukemia", real_study("leukemia", class_column="class3"))

@@ -10,5 +10,6 @@ with running_server() as server, sync_playwright() as playwright, launch_browser
     dashboard.go("Genes")
     dashboard.click("Find genes")
     dashboard.figure("relevance")
+    dashboard.page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, 0)")
     dashboard.page.mouse.move(800, 20)
     dashboard.page.screenshot(path=CHECKOUT / "docs" / "genes-page.png", animations="disabled")
