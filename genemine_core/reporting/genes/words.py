@@ -92,6 +92,8 @@ def cautions(analysis: Analysis, genes: GeneList) -> list[str]:
         )
     if threshold.rule == "beta":
         said.append("Li's threshold passes a fixed share of the genes even on shuffled labels. It is no finding.")
+    if analysis.settings.genes.null_ties != analysis.settings.genes.ties:
+        said.append("To give the published threshold, the null draws ties by lot. That understates what chance passes.")
     if unused := len(analysis.design.samples) - len(result.samples):
         said.append(
             f"The scores rest on {len(result.samples):,} samples. The other {unused:,} have no sample of another class "
