@@ -48,17 +48,6 @@ class Geometry:
         return cls(len(positions), gram, gram @ (axes[:, spanned] / np.sqrt(lengths[spanned])))
 
 
-class _Machine(SVC):
-    """For many fits to the same labels. Checking them again would take longer than the fit."""
-
-    _targets: np.ndarray | None = None
-
-    def _validate_targets(self, y: np.ndarray) -> np.ndarray:
-        if self._targets is None:
-            self._targets = super()._validate_targets(y)
-        return self._targets
-
-
 def classify(
     train: np.ndarray,
     test: np.ndarray,
@@ -79,7 +68,7 @@ def classify(
         return scores
     distances = []
     # The fit draws nothing at random, but it would seed a new generator each time, which costs a quarter of it.
-    machine = _Machine(kernel="precomputed", C=settings.cost, random_state=np.random.RandomState(0))
+    machine = SVC(kernel="precomputed", C=settings.cost, random_state=np.random.RandomState(0))
     with config_context(assume_finite=True, skip_parameter_validation=True):
         for indices in twins.values():
             check_cancelled()
