@@ -21,7 +21,7 @@ from genemine_core.analysis import Analysis
 from genemine_core.runner import Runner
 from genemine_core.selection.forest import grow_forest
 from genemine_core.selection.means import classic_statistics
-from genemine_core.selection.smallest_panel import rank_genes
+from genemine_core.selection.smallest_panel import rank_by_information
 from genemine_core.selection.workload import plan
 from genemine_core.settings import GeneSettings, PanelSettings, PreparationSettings, Settings
 from genemine_core.settings.checks import check_whole
@@ -107,5 +107,5 @@ class InformationSelector(_Selector):
 
     def _rank(self, analysis: Analysis) -> tuple[np.ndarray, np.ndarray]:
         design, prepared = analysis.design, analysis.prepared
-        ranked = rank_genes(prepared.tested, prepared.rows, design, analysis.settings, self.n_genes)
+        ranked = rank_by_information(prepared.tested, prepared.rows, design, analysis.settings, self.n_genes)
         return ranked.cuts.information, ranked.kept

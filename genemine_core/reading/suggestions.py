@@ -41,7 +41,7 @@ def suggestions(study: Study) -> list[Suggestion]:
     return [suggestion for suggestion in found if suggestion]
 
 
-def name_columns(study: Study) -> dict[str, tuple[str, ...]]:
+def sample_namings(study: Study) -> dict[str, tuple[str, ...]]:
     """The samples' names, and each column that is nearly as distinct, such as GEO's titles."""
     distinct = {name: cells for name, cells in study.sheet.items() if len(set(cells)) > 0.9 * len(cells)}
     return {SAMPLE_NAME: study.samples, **distinct}
@@ -55,7 +55,7 @@ def groups_in_names(names: Sequence[str]) -> tuple[str, ...]:
 
 
 def _classes(study: Study) -> Iterator[Suggestion]:
-    for source, names in name_columns(study).items():
+    for source, names in sample_namings(study).items():
         groups = groups_in_names(names)
         sizes = Counter(groups)
         if could_be_classes(groups) and len(sizes) <= len(groups) / 2:
@@ -72,7 +72,7 @@ def _subjects(study: Study) -> Iterator[Suggestion]:
             if len(sizes) > 1 and (shared := sum(size for size in sizes.values() if size > 1)) > 2:
                 reason = f"{shared:,} samples share their '{name}' with another, so they are not independent."
                 yield Suggestion("subject", name, cells, reason)
-    for source, names in sorted(name_columns(study).items(), key=lambda item: max(map(len, item[1]))):
+    for source, names in sorted(sample_namings(study).items(), key=lambda item: max(map(len, item[1]))):
         stems = _without_class_marks(names, study.classes)
         members = defaultdict(list)
         for at in study.used_columns:

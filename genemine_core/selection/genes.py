@@ -13,7 +13,7 @@ from genemine_core.selection.evidence import Stability, Weigher
 from genemine_core.selection.forest import Forest, grow_forest
 from genemine_core.selection.means import ClassModel, moderated_test
 from genemine_core.selection.significance import Evidence, parametric_evidence
-from genemine_core.selection.smallest_panel import rank_genes
+from genemine_core.selection.smallest_panel import rank_by_information
 from genemine_core.selection.workload import plan
 from genemine_core.settings import Settings
 
@@ -81,7 +81,7 @@ def mine_genes(
         work = plan(len(rows), design, settings, quick=quick)
         return replace(bare, forest=grow_forest(prepared.values, rows, design, settings, work, runner))
     if preset == "guo2006":
-        ranked = rank_genes(prepared.values, rows, design, settings)
+        ranked = rank_by_information(prepared.values, rows, design, settings)
         stand_in = rows[ranked.owners][np.argsort(ranked.by_information)]
         return replace(bare, information=ranked.cuts.information, stand_in=stand_in)
 

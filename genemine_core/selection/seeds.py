@@ -6,6 +6,11 @@ import numpy as np
 
 
 class Stream(IntEnum):
+    """Every use of the seed has its number here. Changing one changes the results."""
+
+    ACCURACY_FOLDS = 4
+    RANDOM_GENES = 5
+    PAIRS = 6
     FOREST = 101
     TIES = 102
     SHUFFLES = 103

@@ -86,7 +86,7 @@ class Ranked(NamedTuple):
         return [self.kept[:count], *others]
 
 
-def rank_genes(
+def rank_by_information(
     values: np.ndarray,
     rows: np.ndarray,
     design: Design,
@@ -156,13 +156,13 @@ def find_smallest_panel(prepared: Prepared, design: Design, settings: Settings, 
 
 
 def _rank_all(shared: tuple[np.ndarray, np.ndarray, Design, Settings], _: None) -> Ranked:
-    return rank_genes(*shared)
+    return rank_by_information(*shared)
 
 
 def _fold_errors(shared: _Shared, train: np.ndarray) -> np.ndarray:
     """Errors on the samples left out, as rankings × panel sizes: first the fold's own rankings, then the overall."""
     most = shared.settings.panel.max_genes
-    own = rank_genes(shared.tested, shared.rows, shared.design, shared.settings, most, train).top(most)
+    own = rank_by_information(shared.tested, shared.rows, shared.design, shared.settings, most, train).top(most)
     errors = [
         nearest_neighbour_errors(shared.values[top], shared.design.classes, train) for top in own + shared.overall
     ]

@@ -9,7 +9,7 @@ import streamlit as st
 
 from genemine_core.errors import InputError
 from genemine_core.reading import editing
-from genemine_core.reading.suggestions import Role, name_columns, suggestions
+from genemine_core.reading.suggestions import Role, sample_namings, suggestions
 from genemine_core.settings import Settings
 from genemine_core.study import MAX_CLASSES, Study, some_of
 from genemine_core.ui.binding import bound
@@ -154,7 +154,7 @@ def exclusions(study: Study) -> None:
 
 
 def _group_by_name(study: Study) -> None:
-    columns = name_columns(study)
+    columns = sample_namings(study)
     sources = [*columns, *(name for name in study.sheet if name not in columns)]
     left, right = st.columns([1, 2])
     source = left.selectbox("Look in", sources, index=sources.index("title") if "title" in sources else 0)

@@ -9,17 +9,17 @@ import pandas as pd
 from genemine_core.preparing import Design, Prepared, prepare
 from genemine_core.runner import Runner
 from genemine_core.selection.genes import GeneResult, mine_genes
+from genemine_core.selection.seeds import Stream
 from genemine_core.settings import Settings, Threshold
 from genemine_core.study import Study
 from genemine_core.validation import names
-from genemine_core.validation.discriminant import Ranking, rank_genes
+from genemine_core.validation.discriminant import Ranking, rank_by_moderated_t
 from genemine_core.validation.folds import Folds, draw_folds, share_threads
 from genemine_core.validation.gene_sets import chosen_sets, own_rows, sets_in_fold
 from genemine_core.validation.headline import Headline, Split, nested_split, score_panels
 from genemine_core.validation.measures import MEASURES, Performance, positive_classes
 
 _LI_REPEATS = 20
-_RANDOM_STREAM = 5
 
 Sets = Mapping[str, np.ndarray]
 """Rows of the study, by the name of the gene set."""
@@ -143,7 +143,7 @@ def optimistic_accuracy(
     chosen = chosen_sets(genes or mine_genes(prepared, design, settings, mining), prepared, design, settings)
     testing, threads = share_threads(study, testing)
     job = _Job(study, settings, design, folds, own, threads)
-    shared = (job, prepared, rank_genes(prepared.tested, design), chosen)
+    shared = (job, prepared, rank_by_moderated_t(prepared.tested, design), chosen)
     outcomes = list(testing.map(_optimistic_fold, shared, range(len(folds.training)), "Testing classifiers"))
     result = _gather("optimistic", job, outcomes)
     headline = replace(result.headline, rankings=result.headline.rankings[:1])
@@ -155,7 +155,7 @@ def _nested_fold(job: _Job, item: tuple[int, Sets | None]) -> _Outcome:
     prepared, split = nested_split(job.study, job.settings, job.design, job.folds.training[fold])
     if chosen is None:
         chosen = sets_in_fold(prepared, split.design, job.settings, Runner(threads=job.threads))
-    return _test(job, fold, prepared, split, rank_genes(prepared.tested, split.design), chosen)
+    return _test(job, fold, prepared, split, rank_by_moderated_t(prepared.tested, split.design), chosen)
 
 
 def _optimistic_fold(shared: tuple[_Job, Prepared, Ranking, Sets], fold: int) -> _Outcome:
@@ -172,7 +172,7 @@ def _test(job: _Job, fold: int, prepared: Prepared, split: Split, ranking: Ranki
 
     sets = {name: prepared.positions(rows) for name, rows in chosen.items()}
     count = next(filter(None, map(len, sets.values())), 1)  # As many as the first set that has any.
-    rng = np.random.default_rng([job.settings.seed, _RANDOM_STREAM, fold])
+    rng = np.random.default_rng([job.settings.seed, Stream.RANDOM_GENES, fold])
     sets[names.RANDOM] = rng.choice(len(prepared.rows), count, replace=False)
     sets[names.ALL_GENES] = np.arange(len(prepared.rows))
     sets |= {name: np.setdiff1d(prepared.positions(rows), -1) for name, rows in job.own.items()}

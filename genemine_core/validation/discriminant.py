@@ -59,7 +59,7 @@ class Discriminant:
         return sizes / sizes.sum()
 
 
-def rank_genes(values: np.ndarray, design: Design) -> Ranking:
+def rank_by_moderated_t(values: np.ndarray, design: Design) -> Ranking:
     """Rank genes by a moderated t of each class against the others. Classes take turns to name their best gene."""
     parts = [values[start : start + _ROWS_AT_ONCE] for start in range(0, len(values), _ROWS_AT_ONCE)]
     medians = [np.sort(part, axis=1)[:, (part.shape[1] - 1) // 2 : part.shape[1] // 2 + 1].mean(1) for part in parts]

@@ -9,12 +9,12 @@ from genemine_core.preparing import Design
 from genemine_core.preparing.design import indicators
 from genemine_core.runner import Runner
 from genemine_core.selection.resampling import pairs_per_repeat, training_weights, usable_folds
+from genemine_core.selection.seeds import Stream
 from genemine_core.settings import Settings
 from genemine_core.study import Study, some_of
 
 _FEWEST_IN_CLASS = 3
 _FEWEST_IN_ALL = 10
-_STREAM = 4  # Keeps these folds apart from those that the same seed draws for the trees.
 _CELLS_FOR_FIVE_REPEATS = 4_000_000
 _CELLS_FOR_PARALLEL_FOLDS = 20_000_000
 
@@ -64,7 +64,7 @@ def draw_folds(study: Study, settings: Settings, scheme: str = "kfold", repeats:
     parts = usable_folds(design, settings.accuracy.folds)
     cells = len(study.gene_ids) * len(design.samples)
     repeats = repeats or settings.accuracy.repeats or int(np.clip(5 * _CELLS_FOR_FIVE_REPEATS // cells, 1, 5))
-    rng = np.random.default_rng([settings.seed, _STREAM])
+    rng = np.random.default_rng([settings.seed, Stream.ACCURACY_FOLDS])
     # Where subjects span classes, a deal can leave a class out of training. Spare repeats take its place.
     drawn = training_weights(scheme, design.classes, design.subjects, parts, 10 * repeats, rng) > 0
     drawn = drawn.reshape(10 * repeats, pairs_per_repeat(scheme, parts), -1)

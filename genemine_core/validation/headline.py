@@ -10,7 +10,7 @@ from genemine_core.runner import Runner
 from genemine_core.settings import Settings
 from genemine_core.settings.accuracy import HEADLINE_GENES, PANEL_SIZES
 from genemine_core.study import Study
-from genemine_core.validation.discriminant import Ranking, fit_discriminant, rank_genes
+from genemine_core.validation.discriminant import Ranking, fit_discriminant, rank_by_moderated_t
 from genemine_core.validation.folds import Folds, draw_folds, share_threads
 from genemine_core.validation.measures import Performance
 
@@ -117,4 +117,4 @@ def measure_headline(study: Study, settings: Settings | None = None, runner: Run
 
 def _test_fold(shared: tuple[Study, Settings, Design], training: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     prepared, split = nested_split(*shared, training)
-    return score_panels(split, rank_genes(prepared.tested, split.design))
+    return score_panels(split, rank_by_moderated_t(prepared.tested, split.design))

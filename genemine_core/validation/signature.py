@@ -11,7 +11,7 @@ from genemine_core.preparing import Design, Prepared
 from genemine_core.preparing.design import indicators
 from genemine_core.preparing.transform import Transform
 from genemine_core.settings.accuracy import HEADLINE_GENES
-from genemine_core.validation.discriminant import Discriminant, fit_discriminant, rank_genes
+from genemine_core.validation.discriminant import Discriminant, fit_discriminant, rank_by_moderated_t
 from genemine_core.validation.headline import Headline
 from genemine_core.validation.landmarks import Landmarks, pick_landmarks
 from genemine_core.validation.matching import GeneKeys
@@ -75,7 +75,7 @@ class Signature:
 def train_signature(prepared: Prepared, design: Design, headline: Headline, size: int = HEADLINE_GENES) -> Signature:
     """Fit on all samples what `headline` measured on held-out ones."""
     study, tested = prepared.study, headline.at(size)
-    ranking = rank_genes(prepared.tested, design)
+    ranking = rank_by_moderated_t(prepared.tested, design)
     panel = ranking.positions[:size]
     watched = np.concatenate([panel, pick_landmarks(prepared.values, panel)])
     transform, needed = prepared.transform.restricted(watched)

@@ -17,10 +17,11 @@ from genemine_core.selection.pairs.values import (
     common_level,
     most_variable,
     normal_scores,
-    unit_values,
     untied,
+    used_unit_means,
     without,
 )
+from genemine_core.selection.seeds import Stream
 from genemine_core.settings import Settings
 
 PAIR_LEVEL = 0.05
@@ -30,7 +31,6 @@ _SHUFFLES = 200
 _FEWEST_GROUPINGS = 100
 _LEAST_FREEDOM = 8
 _WORK = 1.4e10
-_SEED_STREAM = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +71,8 @@ def find_pairs(prepared: Prepared, design: Design, settings: Settings, runner: R
     if len(genes) < 2:
         raise TooSmallError("A search for pairs needs two or more genes that vary.")
 
-    rng = np.random.default_rng([settings.seed, _SEED_STREAM])
-    values = untied(unit_values(prepared.tested[genes], used, design), rng)
+    rng = np.random.default_rng([settings.seed, Stream.PAIRS])
+    values = untied(used_unit_means(prepared.tested[genes], used, design), rng)
     permutations = settings.pairs.permutations or _SHUFFLES
     labellings = np.vstack([design.classes.astype(np.uint8), design.shuffles(permutations, rng)])
     labellings = np.ascontiguousarray(labellings[:, design.unit_leaders])

@@ -56,13 +56,13 @@ def most_variable(values: np.ndarray, used: np.ndarray, design: Design, layout: 
     """Positions of the genes that vary most apart from batches and subjects. The choice never sees the classes."""
     spread = np.empty(len(values))
     for start in range(0, len(values), _ROWS_AT_ONCE):
-        part = unit_values(values[start : start + _ROWS_AT_ONCE], used, design)
+        part = used_unit_means(values[start : start + _ROWS_AT_ONCE], used, design)
         left = residuals(part, layout.blocks).std(axis=1)
         spread[start : start + _ROWS_AT_ONCE] = np.where(left > 1e-9 * np.abs(part).max(axis=1), left, 0)
     return np.sort(np.argsort(-spread, kind="stable")[: min(count, np.count_nonzero(spread))])
 
 
-def unit_values(values: np.ndarray, used: np.ndarray, design: Design) -> np.ndarray:
+def used_unit_means(values: np.ndarray, used: np.ndarray, design: Design) -> np.ndarray:
     """Keep the used samples, which `design` describes, and average those of each unit."""
     values = values.compress(used, axis=1)
     return values if len(design.unit_leaders) == values.shape[1] else values @ design.unit_means
