@@ -11,7 +11,6 @@ from genemine_core.analysis import Analysis
 from genemine_core.reporting import joint_relevance, pairs
 from genemine_core.reporting.sections import joint_relevance as joint_relevance_export
 from genemine_core.reporting.sections import pairs as pairs_export
-from genemine_core.reporting.spreadsheets import csv_bytes
 from genemine_core.selection.pairs.network import Network, relevance_network
 from genemine_core.settings import PairSettings
 from genemine_core.settings.genes import MAX_PERMUTATIONS
@@ -53,7 +52,7 @@ def show_search(analysis: Analysis) -> None:
         st.caption(pairs.search_scope(result))
         if len(result.searched) < result.eligible:
             searched = pairs.searched_table(analysis)
-            ui.download("Searched genes", f"{searched.name}.csv", lambda: csv_bytes(searched.frame))
+            ui.download("Searched genes", f"{searched.name}.csv", lambda: searched.csv)
         if not pairs.significant_pairs(analysis).empty:
             show_pairs(analysis)
     show_settings(analysis)

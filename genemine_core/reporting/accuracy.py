@@ -9,6 +9,7 @@ import pandas as pd
 
 from genemine_core.analysis import Analysis, Stage
 from genemine_core.reporting.parts import Table
+from genemine_core.reporting.phrases import counted
 from genemine_core.study import some_of
 from genemine_core.validation import names
 from genemine_core.validation.accuracy import AccuracyResult
@@ -34,7 +35,7 @@ _OFTEN = 0.5
 
 def headline_summary(headline: Headline) -> str:
     low, high = headline.interval
-    panel = f"a panel of {genes_text(headline.genes_at())}"
+    panel = f"a panel of {counted(headline.genes_at())}"
     figure = (
         f"{headline.balanced_accuracy:.0%} (95% interval {low:.0%} to {high:.0%}), "
         f"where guessing gives {headline.folds.chance:.0%}"
@@ -42,10 +43,6 @@ def headline_summary(headline: Headline) -> str:
     if headline.beats_chance:
         return f"On samples that it has not seen, {panel} reaches a balanced accuracy of {figure}."
     return f"New samples are not classified clearly better than by chance: the balanced accuracy is {figure}."
-
-
-def genes_text(count: int) -> str:
-    return "1 gene" if count == 1 else f"{count:,} genes"
 
 
 def folds_text(folds: Folds) -> str:
@@ -74,7 +71,7 @@ def size_summary(headline: Headline) -> str:
         return "The headline does not clearly beat chance, so no panel can be recommended."
     size = headline.smallest_size()
     return (
-        f"The smallest panel within one standard error of the best has {genes_text(headline.genes_at(size))}, "
+        f"The smallest panel within one standard error of the best has {counted(headline.genes_at(size))}, "
         f"and reaches {headline.at(size).balanced_accuracy:.0%}."
     )
 

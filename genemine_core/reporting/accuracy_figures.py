@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from genemine_core.reporting import style
-from genemine_core.reporting.accuracy import MEASURE_LABELS, genes_text, optimism_gaps
+from genemine_core.reporting.accuracy import MEASURE_LABELS, optimism_gaps
+from genemine_core.reporting.naming import picked
 from genemine_core.reporting.parts import Figure
+from genemine_core.reporting.phrases import counted
 from genemine_core.study import Study
 from genemine_core.validation import names
 from genemine_core.validation.accuracy import AccuracyResult
@@ -20,7 +22,7 @@ _MOST_CLASSES_WITH_SHARES = 6
 _CHANCE_LINE = {"color": style.MUTED, "dash": "dot", "width": 1.5}
 _TINT = [[0, "rgba(0,114,178,0.08)"], [1, "rgba(0,114,178,0.6)"]]
 """See-through, so that numbers stay legible on it in both themes."""
-_BALANCED = {"title": {"text": "Balanced accuracy"}, "tickformat": ".0%"}
+_BALANCED = style.axis("Balanced accuracy", tickformat=".0%")
 
 
 def confusion_figure(name: str, classes: Sequence[str], counts: np.ndarray, caption: str) -> Figure:
@@ -60,8 +62,8 @@ def roc_figure(study: Study, tested: Performance, positive: str | None, name: st
     ]
     axis = {"range": [-0.02, 1.02], "tickformat": ".0%", "zeroline": False}
     layout = {
-        "xaxis": axis | {"title": {"text": "False positives (1 − specificity)"}},
-        "yaxis": axis | {"title": {"text": "Sensitivity"}},
+        "xaxis": axis | style.axis("False positives (1 − specificity)"),
+        "yaxis": axis | style.axis("Sensitivity"),
         "shapes": [{"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": _CHANCE_LINE}],
         "showlegend": True,
     }
@@ -128,11 +130,9 @@ def size_figure(headline: Headline) -> Figure:
         )
     chance = headline.folds.chance
     layout = {
-        "xaxis": {"title": {"text": "Genes in the panel"}, "type": "log", "tickvals": genes, "tickangle": 0},
+        "xaxis": style.axis("Genes in the panel", type="log", tickvals=genes, tickangle=0),
         "yaxis": _BALANCED | {"range": [min(chance, (heights - errors).min()) - 0.04, 1.02]},
-        "shapes": [
-            {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": chance, "y1": chance, "line": _CHANCE_LINE}
-        ],
+        "shapes": [style.horizontal_line(chance, **_CHANCE_LINE)],
     }
     caption = (
         "Bars are one standard error, and the dotted line is chance. A size picked from this curve flatters a little."
@@ -144,7 +144,7 @@ def size_figure(headline: Headline) -> Figure:
 
 def frequency_figure(study: Study, headline: Headline, size: int) -> Figure:
     rows, shares = headline.most_chosen(size)
-    genes = [study.gene_names[row] for row in rows]
+    genes = picked(study.gene_names, rows)
     shown = min(len(rows), _MOST_BARS)
     trace = {
         "type": "bar",
@@ -155,7 +155,7 @@ def frequency_figure(study: Study, headline: Headline, size: int) -> Figure:
         "hovertemplate": "%{y}: %{x:.0%}<extra></extra>",
     }
     layout = {
-        "xaxis": {"title": {"text": "Share of folds"}, "tickformat": ".0%", "range": [0, 1]},
+        "xaxis": style.axis("Share of folds", tickformat=".0%", range=[0, 1]),
         "yaxis": {"type": "category", "autorange": "reversed", "dtick": 1, "ticklabelstandoff": 5},
     }
     return Figure(
@@ -164,7 +164,7 @@ def frequency_figure(study: Study, headline: Headline, size: int) -> Figure:
         [trace],
         layout,
         pd.DataFrame({"gene": genes, "row": rows + 1, "share_of_folds": shares}),
-        f"For panels of {headline.genes_at(size)}, the folds chose {genes_text(len(rows))} in all."
+        f"For panels of {headline.genes_at(size)}, the folds chose {counted(len(rows))} in all."
         + (f" The first {shown} are shown." if shown < len(rows) else ""),
         380,
     )
@@ -229,6 +229,6 @@ def _heatmap(
 def _heatmap_axes(across: str, down: str) -> dict[str, Any]:
     axis = {"type": "category", "showgrid": False, "dtick": 1}
     return {
-        "xaxis": axis | {"title": {"text": across}},
-        "yaxis": axis | {"title": {"text": down}, "autorange": "reversed"},
+        "xaxis": axis | style.axis(across),
+        "yaxis": axis | style.axis(down, autorange="reversed"),
     }

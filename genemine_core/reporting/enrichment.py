@@ -72,16 +72,15 @@ def enrichment_figure(found: Enrichment) -> Figure:
         "hoverinfo": "text",
         "marker": {"color": np.where(passed, style.ACCENT, style.MUTED)},
     }
-    rule = {"type": "line", "x0": line, "x1": line, "yref": "paper", "y0": 0, "y1": 1}
     return Figure(
         "enrichment",
         "The most enriched sets",
         [bars],
         {
-            "xaxis": {"title": {"text": "−log₁₀ q"}, "range": [0, 1.05 * max(heights.max(), line)]},
+            "xaxis": style.axis("−log₁₀ q", range=[0, 1.05 * max(heights.max(), line)]),
             "yaxis": {"type": "category", "autorange": "reversed"},
             "margin": {"r": 70},
-            "shapes": [{**rule, "layer": "below", "line": {"dash": "dot"}}],
+            "shapes": [style.vertical_line(line, dash="dot") | {"layer": "below"}],
         },
         shown,
         f"Each bar says how many of the set's measured genes are listed. The dotted line is q = {ENRICHMENT_LEVEL}. "

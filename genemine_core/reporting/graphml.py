@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 
+from genemine_core.reporting.naming import picked
 from genemine_core.study import Study
 
 _TYPES = {"b": "boolean", "i": "int", "f": "double"}
@@ -17,7 +18,7 @@ def pair_frame(study: Study, first: np.ndarray, second: np.ndarray, facts: pd.Da
     """A table of pairs: the two ids, the facts, then any symbols, and the rows in the file, counted from 1."""
 
     def column(names: tuple[str, ...], rows: np.ndarray) -> Any:
-        return pd.array([names[row] for row in rows], dtype="str")
+        return pd.array(picked(names, rows), dtype="str")
 
     columns = {"gene_a": column(study.gene_ids, first), "gene_b": column(study.gene_ids, second)}
     columns |= {name: facts[name].array for name in facts}
@@ -29,7 +30,7 @@ def pair_frame(study: Study, first: np.ndarray, second: np.ndarray, facts: pd.Da
 def graphml(study: Study, nodes: pd.DataFrame, edges: pd.DataFrame) -> bytes:
     """`nodes` is indexed by rows of the study, and `edges` is a `pair_frame`. Their columns become attributes."""
     rows = nodes.index.to_numpy()
-    named = {"name": [study.gene_names[row] for row in rows], "gene": [study.gene_ids[row] for row in rows]}
+    named = {"name": picked(study.gene_names, rows), "gene": picked(study.gene_ids, rows)}
     facts = edges.drop(columns=edges.filter(regex="^(gene|symbol|row)_[ab]$").columns)
     elements = {
         "node": (nodes.assign(**named), [{"id": f"row{row + 1}"} for row in rows]),

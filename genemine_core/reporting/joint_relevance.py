@@ -8,6 +8,7 @@ import pandas as pd
 from genemine_core.analysis import Analysis
 from genemine_core.reporting import style
 from genemine_core.reporting.graphml import graphml, pair_frame
+from genemine_core.reporting.naming import picked
 from genemine_core.reporting.parts import Figure, Table
 from genemine_core.selection.pairs.network import EDGE_LEVEL, EDGE_RATIO, Network
 from genemine_core.study import Study
@@ -54,7 +55,7 @@ def network_graphml(analysis: Analysis, network: Network) -> bytes:
 
 def joint_heatmap(study: Study, network: Network) -> Figure:
     count, edges = len(network.rows), network.edges
-    names = style.labels(study.gene_names[row] for row in network.rows)
+    names = style.labels(picked(study.gene_names, network.rows))
     below, above = np.full((2, count, count), np.nan)
     below[edges["b"], edges["a"]], above[edges["a"], edges["b"]] = edges["joint_relevance"], edges["correlation"]
 
@@ -101,7 +102,7 @@ def network_figure(analysis: Analysis, network: Network, focus: int | None = Non
         edges = edges[edges["beyond_frequencies"] | strongest]
     else:
         edges = edges[(network.rows[edges["a"]] == focus) | (network.rows[edges["b"]] == focus)]
-    names = np.array(style.labels((study.gene_names[row] for row in network.rows), 20))
+    names = np.array(style.labels(picked(study.gene_names, network.rows), 20))
     places = _places(network)
     listed = np.isin(network.rows, analysis.select().rows)
     traces = [*_edge_traces(edges, places, names), *_node_traces(network, places, names, listed)]

@@ -6,7 +6,9 @@ import pandas as pd
 from genemine_core.analysis import Analysis
 from genemine_core.reporting import style
 from genemine_core.reporting.graphml import graphml, pair_frame
+from genemine_core.reporting.naming import picked
 from genemine_core.reporting.parts import Figure, Table
+from genemine_core.reporting.phrases import percent
 from genemine_core.selection.pairs import PAIR_LEVEL, PairResult, adjusted_values
 
 KIND_NOTES = {
@@ -27,7 +29,7 @@ def significant_pairs(analysis: Analysis) -> pd.DataFrame:
 
 def pairs_summary(analysis: Analysis) -> str:
     result, level = analysis.pairs(), pair_level(analysis)
-    count, rate = len(significant_pairs(analysis)), f"a false discovery rate of {100 * level:g}%"
+    count, rate = len(significant_pairs(analysis)), f"a false discovery rate of {percent(level)}"
     if level < result.smallest_q:
         return (
             f"With {result.permutations:,} permutations no pair can reach {rate}. "
@@ -75,7 +77,7 @@ def searched_table(analysis: Analysis) -> Table:
         "pair_search_genes",
         "Genes that were searched for pairs",
         lambda: pd.DataFrame(
-            {"gene": [study.gene_ids[i] for i in rows], "name": [study.gene_names[i] for i in rows], "row": rows + 1}
+            {"gene": picked(study.gene_ids, rows), "name": picked(study.gene_names, rows), "row": rows + 1}
         ),
     )
 
@@ -95,7 +97,7 @@ def pair_scatter(
     if kind is not None:
         values, design = adjusted_values(prepared, design, analysis.pairs(), rows, kind)
         caption = " ".join([caption, KIND_NOTES[kind], _adjustment(analysis, kind)]).strip()
-    names, samples = [study.gene_names[row] for row in rows], np.array(design.samples)
+    names, samples = picked(study.gene_names, rows), np.array(design.samples)
     colours, symbols = style.class_colours(study), style.class_symbols(study)
     size = 9 if len(samples) <= 200 else 5
     traces = [
@@ -112,7 +114,7 @@ def pair_scatter(
         for code, (group, label) in enumerate(zip(design.class_names, style.labels(design.class_names), strict=True))
     ]
     unit = "" if prepared.transform.scale == "raw" else " (log scale)"
-    x_axis, y_axis = ({"title": {"text": label + unit}, "zeroline": False} for label in style.labels(names, 30))
+    x_axis, y_axis = (style.axis(label + unit, zeroline=False) for label in style.labels(names, 30))
     classes = np.array(design.class_names)[design.classes]
     return Figure(
         name,

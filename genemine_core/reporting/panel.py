@@ -5,9 +5,9 @@ import pandas as pd
 
 from genemine_core.reporting import style
 from genemine_core.reporting.genes.ensemble import SHOWN_BARS, score_bars
-from genemine_core.reporting.genes.tables import name_columns, picked
-from genemine_core.reporting.genes.words import counted
+from genemine_core.reporting.naming import name_columns, picked
 from genemine_core.reporting.parts import Figure, Table
+from genemine_core.reporting.phrases import counted
 from genemine_core.selection.smallest_panel import RANKINGS, PanelResult
 from genemine_core.study import Study
 
@@ -97,21 +97,10 @@ def panel_curve(result: PanelResult, *, optimistic: bool = False) -> Figure:
     )
     ticks = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000]
     layout = {
-        "xaxis": {"title": {"text": "Genes"}, "type": "log", "tickvals": ticks},
-        "yaxis": {"title": {"text": "Accuracy"}, "tickformat": ".0%", "range": [lowest - 0.03, 1.02]},
+        "xaxis": style.axis("Genes", type="log", tickvals=ticks),
+        "yaxis": style.axis("Accuracy", tickformat=".0%", range=[lowest - 0.03, 1.02]),
         "legend": {"itemsizing": "trace"},
-        "shapes": [
-            {"type": "line", "x0": size, "x1": size, "yref": "paper", "y0": 0, "y1": 1, "line": {"dash": "dash"}},
-            {
-                "type": "line",
-                "y0": guess,
-                "y1": guess,
-                "xref": "paper",
-                "x0": 0,
-                "x1": 1,
-                "line": {"color": style.MUTED},
-            },
-        ],
+        "shapes": [style.vertical_line(size, dash="dash"), style.horizontal_line(guess, color=style.MUTED)],
     }
     rows = pd.concat(
         pd.DataFrame({"ranking": ranking, "genes": np.arange(1, len(curve) + 1), "errors": curve})

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from genemine_core.reporting import style
-from genemine_core.reporting.accuracy import genes_text
 from genemine_core.reporting.accuracy_figures import confusion_figure
 from genemine_core.reporting.parts import Figure, Section, Table
+from genemine_core.reporting.phrases import counted
 from genemine_core.validation.prediction import Prediction
 from genemine_core.validation.signature import Signature
 
@@ -21,7 +21,7 @@ def signature_summary(signature: Signature) -> str:
     )
     low, high = training.interval
     return (
-        f"The signature has {genes_text(signature.size)} and was learned from '{training.study}' ({classes}), where "
+        f"The signature has {counted(signature.size)} and was learned from '{training.study}' ({classes}), where "
         f"its balanced accuracy on held-out samples was {training.balanced_accuracy:.0%} ({low:.0%} to {high:.0%})."
     )
 
@@ -92,7 +92,7 @@ def calls_figure(prediction: Prediction) -> Figure:
             "dtick": 1,
             "title": {"text": "" if named else "Samples"},
         },
-        "yaxis": {"title": {"text": "Probability"}, "tickformat": ".0%", "range": [0, 1.1], "dtick": 0.25},
+        "yaxis": style.axis("Probability", tickformat=".0%", range=[0, 1.1], dtick=0.25),
     }
     caption = "A bar is a sample. The longest part is its call, and a mixed bar is a doubtful one."
     if called["in_training"].any():
@@ -140,8 +140,8 @@ def fold_change_figure(prediction: Prediction) -> Figure | None:
     reach = float(np.abs(both[columns].to_numpy()).max(initial=0.1))
     equal = {"type": "line", "x0": -reach, "y0": -reach, "x1": reach, "y1": reach}
     layout = {
-        "xaxis": {"title": {"text": "log2 fold change, training study"}, "zerolinecolor": style.MUTED},
-        "yaxis": {"title": {"text": "log2 fold change, this cohort"}, "zerolinecolor": style.MUTED},
+        "xaxis": style.axis("log2 fold change, training study", zerolinecolor=style.MUTED),
+        "yaxis": style.axis("log2 fold change, this cohort", zerolinecolor=style.MUTED),
         "shapes": [equal | {"line": {"color": style.MUTED, "dash": "dot"}}],
         "showlegend": True,
     }

@@ -7,6 +7,7 @@ what is its own: axis titles, axis types, shapes.
 import html
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 from genemine_core.study import Study
 
@@ -69,6 +70,20 @@ def labels(names: Iterable[object], most: int = 24) -> list[str]:
         seen[label] += 1
         short[name] = escape(label if seen[label] == 1 else f"{label} #{seen[label]}")
     return [short[name] for name in full]
+
+
+def axis(title: str, **options: Any) -> dict[str, Any]:
+    return {"title": {"text": title}, **options}
+
+
+def vertical_line(at: float, **line: Any) -> dict[str, Any]:
+    """A shape over the plot's whole height."""
+    return {"type": "line", "x0": at, "x1": at, "yref": "paper", "y0": 0, "y1": 1, "line": line}
+
+
+def horizontal_line(at: float, **line: Any) -> dict[str, Any]:
+    """A shape over the plot's whole width."""
+    return {"type": "line", "y0": at, "y1": at, "xref": "paper", "x0": 0, "x1": 1, "line": line}
 
 
 def height_for(rows: int, *, per_row: int = 18, least: int = 260, most: int = 3800) -> int:

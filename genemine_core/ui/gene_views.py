@@ -11,6 +11,7 @@ import streamlit as st
 from genemine_core.analysis import Analysis
 from genemine_core.reporting.enrichment import ncbi_link
 from genemine_core.reporting.genes import ensemble, figures, heatmap, tables, words
+from genemine_core.reporting.naming import picked
 from genemine_core.reporting.panel import information_bars
 from genemine_core.reporting.sections.genes import section
 from genemine_core.selection.gene_list import GeneList
@@ -109,7 +110,7 @@ def _one_gene(analysis: Analysis, genes: GeneList) -> None:
     with right:
         found = _searched(analysis, genes)
         offered = (genes.ranking if found is None else found)[:_MOST_ROWS]
-        by_name = dict(zip(tables.picked(study.gene_names, result.rows[offered]), offered.tolist(), strict=True))
+        by_name = dict(zip(picked(study.gene_names, result.rows[offered]), offered.tolist(), strict=True))
         if not by_name:
             return
         position = by_name[st.selectbox("Gene, best first", list(by_name))]

@@ -5,7 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from genemine_core.analysis import Analysis
-from genemine_core.reporting.genes.words import METHOD_NAMES, METHOD_NOTES, percent
+from genemine_core.reporting.genes.words import METHOD_NAMES, METHOD_NOTES
+from genemine_core.reporting.phrases import percent
 from genemine_core.selection.gene_list import GeneList
 from genemine_core.settings import DEFAULT_LEVELS, Threshold
 from genemine_core.settings.genes import RULES_OF, Rule

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from genemine_core.reporting import style
-from genemine_core.reporting.genes.tables import name_columns, picked
+from genemine_core.reporting.naming import name_columns, picked
 from genemine_core.reporting.parts import Figure
 from genemine_core.selection.forest import Forest, Tree
 from genemine_core.selection.gene_list import GeneList
@@ -36,7 +36,7 @@ def relevance_bars(study: Study, genes: GeneList, count: int = SHOWN_BARS) -> Fi
         "relevance",
         "Relevance in the trees",
         traces,
-        layout | {"shapes": [_threshold_line(cut)]},
+        layout | {"shapes": [style.vertical_line(cut, dash="dash")]},
         lambda: pd.DataFrame(name_columns(study, result.rows[top]) | values),
         caption,
         style.height_for(len(top), per_row=14, least=380),
@@ -58,11 +58,7 @@ def score_bars(
     ]
     axis = {"type": "category", "categoryarray": names[::-1], "dtick": 1, "tickfont": {"size": 11}}
     axis["ticksuffix"] = " "
-    return traces, {"xaxis": {"title": {"text": title}}, "yaxis": axis, "barmode": "overlay", "showlegend": True}
-
-
-def _threshold_line(at: float) -> dict[str, Any]:
-    return {"type": "line", "x0": at, "x1": at, "yref": "paper", "y0": 0, "y1": 1, "line": {"dash": "dash"}}
+    return traces, {"xaxis": style.axis(title), "yaxis": axis, "barmode": "overlay", "showlegend": True}
 
 
 def relevance_null(genes: GeneList) -> Figure:
@@ -85,9 +81,9 @@ def relevance_null(genes: GeneList) -> Figure:
         for name, counts, colour in (("Shuffled labels", shuffled, style.MUTED), ("True labels", true, style.ACCENT))
     ]
     layout = {
-        "xaxis": {"title": {"text": "Relevance"}, "rangemode": "tozero"},
-        "yaxis": {"title": {"text": "Genes at or above it"}, "type": "log", "dtick": 1, "exponentformat": "none"},
-        "shapes": [_threshold_line(forest.threshold(beta_of(genes)))],
+        "xaxis": style.axis("Relevance", rangemode="tozero"),
+        "yaxis": style.axis("Genes at or above it", type="log", dtick=1, exponentformat="none"),
+        "shapes": [style.vertical_line(forest.threshold(beta_of(genes)), dash="dash")],
     }
     rows = pd.DataFrame({"relevance": levels, "genes": true, "genes_on_shuffled_labels": shuffled})
     caption = (

@@ -7,8 +7,8 @@ import pandas as pd
 
 from genemine_core.analysis import Analysis
 from genemine_core.reporting import style
-from genemine_core.reporting.genes.tables import name_columns, picked
 from genemine_core.reporting.genes.words import METHOD_NAMES, difference_title
+from genemine_core.reporting.naming import name_columns, picked
 from genemine_core.reporting.parts import Figure
 from genemine_core.selection.gene_list import GeneList
 from genemine_core.study import Study
@@ -54,7 +54,7 @@ def volcano(study: Study, genes: GeneList) -> Figure:
         {"x": across[at], "y": heights[at], "text": label, "showarrow": False, "yshift": 10, "font": {"size": 11}}
         for at, label in zip(named, style.labels(picked(study.gene_names, result.rows[named]), 16), strict=True)
     ]
-    axes = {"xaxis": _titled(style.labels([difference_title(genes)], 64)[0]), "yaxis": _titled(height_title)}
+    axes = {"xaxis": style.axis(style.labels([difference_title(genes)], 64)[0]), "yaxis": style.axis(height_title)}
 
     def rows() -> pd.DataFrame:
         order = genes.ranking
@@ -90,10 +90,6 @@ def _apart(positions: np.ndarray, columns: np.ndarray, lines: np.ndarray) -> np.
     return np.array(kept, dtype=np.intp)
 
 
-def _titled(title: str, **axis: Any) -> dict[str, Any]:
-    return {"title": {"text": title}, **axis}
-
-
 def gene_by_class(analysis: Analysis, row: int, name: str = "gene_by_class") -> Figure:
     """One analysed row of the study."""
     study, prepared, design = analysis.study, analysis.prepared, analysis.design
@@ -117,7 +113,7 @@ def gene_by_class(analysis: Analysis, row: int, name: str = "gene_by_class") -> 
     unit = "as read" if prepared.transform.scale == "raw" else "log scale"
     layout = {
         "xaxis": {"type": "category"},
-        "yaxis": _titled(f"{style.labels([gene])[0]} ({unit})", zeroline=False),
+        "yaxis": style.axis(f"{style.labels([gene])[0]} ({unit})", zeroline=False),
         "showlegend": False,
     }
     rows = pd.DataFrame({"sample": samples, "class": picked(design.class_names, design.classes), "value": values})
@@ -141,7 +137,7 @@ def method_agreement(genes: GeneList) -> Figure:
     names = [f"{METHOD_NAMES[method]} ({total:,})" for method, total in zip(methods, found.sum(axis=0), strict=True)]
     layout = {
         "xaxis": {"visible": False, "anchor": "y2"},
-        "yaxis": _titled("Listed genes", domain=[0.38, 1]),
+        "yaxis": style.axis("Listed genes", domain=[0.38, 1]),
         "yaxis2": {
             "domain": [0, 0.34],
             "tickvals": list(range(len(methods))),

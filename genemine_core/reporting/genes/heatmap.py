@@ -7,7 +7,7 @@ import pandas as pd
 
 from genemine_core.analysis import Analysis
 from genemine_core.reporting import style
-from genemine_core.reporting.genes.tables import name_columns, picked
+from genemine_core.reporting.naming import name_columns, picked
 from genemine_core.reporting.parts import Figure
 from genemine_core.selection.clustering import Clustered, cluster
 

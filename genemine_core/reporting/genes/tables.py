@@ -10,22 +10,13 @@ import pandas as pd
 from genemine_core.analysis import Analysis
 from genemine_core.preparing.filters import SET_ASIDE
 from genemine_core.reporting.genes.words import difference_title
+from genemine_core.reporting.naming import name_columns, picked
 from genemine_core.reporting.parts import Table
 from genemine_core.selection.forest import Forest
 from genemine_core.selection.gene_list import GeneList
 from genemine_core.selection.scores import WEIGHTS
 from genemine_core.study import Study
 from genemine_core.validation.matching import rows_named
-
-
-def picked(names: Sequence[str], rows: np.ndarray) -> list[str]:
-    return [names[row] for row in rows.tolist()]
-
-
-def name_columns(study: Study, rows: np.ndarray) -> dict[str, Any]:
-    """What identifies these rows of the study."""
-    symbols = {"symbol": picked(study.symbols, rows)} if study.symbols else {}
-    return {"gene": picked(study.gene_ids, rows), **symbols, "row": rows + 1}
 
 
 def gene_table(study: Study, genes: GeneList) -> Table:

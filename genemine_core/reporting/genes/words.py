@@ -3,6 +3,7 @@
 import numpy as np
 
 from genemine_core.analysis import Analysis
+from genemine_core.reporting.phrases import counted, percent
 from genemine_core.selection.gene_list import GeneList
 from genemine_core.settings import Threshold
 from genemine_core.study import Study
@@ -22,14 +23,6 @@ METHOD_NOTES = {
     "tail": "it is extreme in some samples of one class",
     "spread": "it goes up in some samples of a class and down in others",
 }
-
-
-def percent(share: float) -> str:
-    return f"{100 * share:g}%"
-
-
-def counted(count: int, noun: str = "gene") -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def cut_phrase(threshold: Threshold) -> str:

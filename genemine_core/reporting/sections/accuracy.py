@@ -3,14 +3,10 @@
 from collections.abc import Iterator
 
 from genemine_core.analysis import Analysis
-from genemine_core.reporting import accuracy, accuracy_figures
+from genemine_core.reporting import accuracy, accuracy_figures, citations
 from genemine_core.reporting.parts import Figure, Section
+from genemine_core.reporting.phrases import counted
 from genemine_core.validation.accuracy import AccuracyResult
-
-_CITATIONS = (
-    "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning 52:239–281.",
-    "Pedregosa F et al. (2011). Scikit-learn: machine learning in Python. J Mach Learn Res 12:2825–2830.",
-)
 
 
 def section(analysis: Analysis) -> Section | None:
@@ -29,7 +25,7 @@ def section(analysis: Analysis) -> Section | None:
         "Accuracy",
         " ".join(summary),
         methods=list(_methods(analysis, results, panel.signature.size)),
-        citations=_CITATIONS,
+        citations=[citations.NADEAU, citations.PEDREGOSA],
         tables=[accuracy.accuracy_table(analysis), accuracy.misclassified_table(headline), panel.table],
         figures=lambda: list(_figures(analysis, results)),
         files={"signature.json": panel.json},
@@ -56,7 +52,7 @@ def _methods(analysis: Analysis, results: list[AccuracyResult], signature_genes:
     )
     yield from accuracy.design_notes(nested.folds)
     yield (
-        f"The headline procedure, fixed in advance, kept the best {accuracy.genes_text(nested.headline.genes_at())} "
+        f"The headline procedure, fixed in advance, kept the best {counted(nested.headline.genes_at())} "
         "by a moderated t statistic and fitted a regularised linear discriminant; its interval is Wilson's, on a "
         "sample size corrected for overlapping training sets (Nadeau and Bengio 2003)."
     )
@@ -68,4 +64,4 @@ def _methods(analysis: Analysis, results: list[AccuracyResult], signature_genes:
     yield from accuracy.gene_set_notes(analysis, nested)
     if len(results) > 1:
         yield "For the rows marked optimistic, genes were chosen once on all samples, which overstates accuracy."
-    yield f"The signature is the headline procedure with {accuracy.genes_text(signature_genes)}, fitted on all samples."
+    yield f"The signature is the headline procedure with {counted(signature_genes)}, fitted on all samples."

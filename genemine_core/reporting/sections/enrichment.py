@@ -2,13 +2,10 @@
 
 from genemine_core.analysis import Analysis
 from genemine_core.reading.gene_sets import GeneSets, go_processes
+from genemine_core.reporting import citations
 from genemine_core.reporting.enrichment import enrichment_figure, enrichment_summary, enrichment_table
 from genemine_core.reporting.parts import Section
 from genemine_core.selection.enrichment import PROCESS_SIZES, enrich
-
-_GENE_ONTOLOGY = (
-    "Ashburner M et al. (2000) Gene Ontology: tool for the unification of biology. Nature Genetics 25:25–29."
-)
 
 
 def section(analysis: Analysis, collection: GeneSets | None = None) -> Section | None:
@@ -34,7 +31,7 @@ def section(analysis: Analysis, collection: GeneSets | None = None) -> Section |
         "Enrichment",
         enrichment_summary(found, collection),
         methods,
-        [_GENE_ONTOLOGY] if collection.is_ontology else [],
+        [citations.ASHBURNER] if collection.is_ontology else [],
         [table],
         lambda: [enrichment_figure(found)],
     )

@@ -6,6 +6,7 @@ from genemine_core.analysis import Analysis
 from genemine_core.reporting import citations
 from genemine_core.reporting.genes import ensemble, figures, heatmap, tables, words
 from genemine_core.reporting.parts import Figure, Section
+from genemine_core.reporting.phrases import counted
 from genemine_core.selection.forest import Forest
 from genemine_core.selection.gene_list import GeneList
 from genemine_core.selection.scores import WEIGHTS
@@ -87,7 +88,7 @@ def _methods(analysis: Analysis, genes: GeneList) -> Iterator[str]:
         yield f"{joined}, and error rates were estimated from {result.permutations:,} permutations of the labels."
     filters = " and ".join(words.filter_phrases(threshold))
     kept = f"; the {len(genes.rows):,} with {filters} were kept" if filters else ""
-    yield f"The list was cut at {words.cut_phrase(threshold)}, which gave {words.counted(genes.passed)}{kept}."
+    yield f"The list was cut at {words.cut_phrase(threshold)}, which gave {counted(genes.passed)}{kept}."
     if stability := result.stability:
         yield (
             f"A gene's stability is the share of {stability.resamples} rankings, each without a fold of the subjects, "

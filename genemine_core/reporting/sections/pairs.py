@@ -12,6 +12,7 @@ from genemine_core.reporting.pairs import (
     significant_pairs,
 )
 from genemine_core.reporting.parts import Figure, Section
+from genemine_core.reporting.phrases import percent
 from genemine_core.selection.pairs.partners import UNCOUPLINGS
 
 _PLOTTED = 3
@@ -50,7 +51,7 @@ def _methods(analysis: Analysis) -> list[str]:
         "class medians, capped by their synergy.",
         f"The q-values of pairs came from repeating the whole search on {result.permutations:,} permutations of the "
         f"labels and, for partners, on {UNCOUPLINGS} random sign flips of within-class residuals, which keep each "
-        f"gene's own effect; each kind had half of a false discovery rate of {100 * pair_level(analysis):g}%.",
+        f"gene's own effect; each kind had half of a false discovery rate of {percent(pair_level(analysis))}.",
     ]
     if design.is_blocked:
         sentences.append("These permutations kept to subjects and batches, for which the scores were adjusted.")

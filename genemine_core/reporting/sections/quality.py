@@ -262,7 +262,7 @@ def balance_figure(study: Study, link: Association) -> Figure:
 
 
 def _axis(title: str) -> dict[str, Any]:
-    return {"title": {"text": title}, "zeroline": False}
+    return style.axis(title, zeroline=False)
 
 
 def _names(study: Study, quality: Quality) -> list[str]:
