@@ -9,8 +9,8 @@ import streamlit as st
 
 from genemine_core import ui
 from genemine_core.analysis import Analysis
-from genemine_core.reporting import accuracy
-from genemine_core.reporting import accuracy_figures as figures
+from genemine_core.reporting.accuracy import figures, protocols, tables, words
+from genemine_core.reporting.accuracy.signature import frozen_panel
 from genemine_core.settings.accuracy import HEADLINE_GENES
 from genemine_core.ui.binding import bound, change_settings
 from genemine_core.ui.headline import known_headline, start_accuracy
@@ -49,7 +49,7 @@ def show_start(analysis: Analysis) -> None:
     ui.answer("How often would a new patient's sample be called rightly?")
     st.markdown(
         f"GeneMine hides some samples, chooses genes and trains on the rest, and then calls the hidden ones "
-        f"({accuracy.folds_text(folds)}). This also gives the smallest panel that will do, and a signature to apply "
+        f"({words.folds_text(folds)}). This also gives the smallest panel that will do, and a signature to apply "
         "to a second cohort."
     )
     st.button("Measure accuracy", type="primary", on_click=start_accuracy)
@@ -61,7 +61,7 @@ def show_headline(analysis: Analysis, headline: Headline) -> None:
         ui.show_figure(figures.tested_confusion(headline.at()))
     with right:
         ui.show_figure(figures.roc_figure(analysis.study, headline.at(), analysis.settings.accuracy.positive))
-    table = accuracy.misclassified_table(headline)
+    table = tables.misclassified_table(headline)
     if table.frame.empty:
         st.markdown("No sample is called wrongly in most of its tests.")
     else:
@@ -69,12 +69,12 @@ def show_headline(analysis: Analysis, headline: Headline) -> None:
 
 
 def show_panel(analysis: Analysis, headline: Headline) -> None:
-    st.markdown(f"**{accuracy.size_summary(headline)}**")
+    st.markdown(f"**{words.size_summary(headline)}**")
     size, sizes = analysis.settings.accuracy.signature_genes, headline.curve()["size"].tolist()
     size = min(size, sizes[-1])
     marks = {headline.smallest_size(): " (smallest that will do)"} if headline.beats_chance else {}
     marks[HEADLINE_GENES] = " (as the headline)"
-    panel, tested = accuracy.frozen_panel(analysis, headline), headline.at(size)
+    panel, tested = frozen_panel(analysis, headline), headline.at(size)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.selectbox(
             "Genes in the signature",
@@ -99,7 +99,7 @@ def show_panel(analysis: Analysis, headline: Headline) -> None:
 def show_classifiers(analysis: Analysis, result: AccuracyResult) -> None:
     positive, classes = analysis.settings.accuracy.positive, list(result.folds.class_names)
     with st.container(horizontal=True):
-        labels = accuracy.MEASURE_LABELS
+        labels = words.MEASURE_LABELS
         shown = st.selectbox("Measure", list(labels), format_func=labels.__getitem__, width=220)
         st.selectbox(
             "Positive class",
@@ -112,9 +112,9 @@ def show_classifiers(analysis: Analysis, result: AccuracyResult) -> None:
         )
     rows = result.table(positive)
     ui.show_figure(figures.table_figure(result, rows, shown))
-    if notes := accuracy.gene_set_notes(analysis, result):
+    if notes := words.gene_set_notes(analysis, result):
         st.caption(ui.md(" ".join(notes)))
-    ui.show_table(accuracy.accuracy_table(analysis), view=with_deviations(rows))
+    ui.show_table(tables.accuracy_table(analysis), view=with_deviations(rows))
     if st.toggle("Show the ROC curve and calls of one classifier"):
         left, right = st.columns(2, gap="large")
         tested = result.performance(
@@ -133,7 +133,7 @@ def with_deviations(rows: pd.DataFrame) -> pd.DataFrame:
     )
     for name in MEASURES:
         pairs = zip(rows[name], rows[f"{name}_sd"], strict=True)
-        view[accuracy.MEASURE_LABELS[name]] = [f"{mean:.3f} ({sd:.3f})".replace("nan", "–") for mean, sd in pairs]
+        view[words.MEASURE_LABELS[name]] = [f"{mean:.3f} ({sd:.3f})".replace("nan", "–") for mean, sd in pairs]
     return view
 
 
@@ -144,7 +144,7 @@ def show_published(analysis: Analysis, nested: AccuracyResult) -> None:
         icon=":material/history_edu:",
     )
     if (optimistic := ui.stage_result("optimistic", auto=True)) is not None:
-        st.markdown(f"**{accuracy.optimism_summary(nested, optimistic)}**")
+        st.markdown(f"**{words.optimism_summary(nested, optimistic)}**")
         ui.show_figure(figures.optimism_figure(nested, optimistic))
         show_classifiers(analysis, optimistic)
 
@@ -184,16 +184,16 @@ def show_result(analysis: Analysis) -> None:
     if headline is None:
         return
     with top:
-        ui.answer(accuracy.headline_summary(headline))
+        ui.answer(words.headline_summary(headline))
         st.caption(
             "This is the figure to report. Balanced accuracy is the mean of each class's share of right calls. "
-            + ui.md(" ".join([accuracy.baseline_text(headline.folds), *accuracy.design_notes(headline.folds)])),
-            help=f"From {accuracy.folds_text(headline.folds)}. Genes were chosen anew in each fold, by a procedure "
+            + ui.md(" ".join([words.baseline_text(headline.folds), *words.design_notes(headline.folds)])),
+            help=f"From {words.folds_text(headline.folds)}. Genes were chosen anew in each fold, by a procedure "
             "that is the same for every study.",
         )
-    if accuracy.stale_stages(analysis):
+    if protocols.stale_stages(analysis):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(accuracy.OUT_OF_DATE, icon=":material/update:")
+            st.warning(words.OUT_OF_DATE, icon=":material/update:")
             st.button("Measure again", type="primary", on_click=start_accuracy)
     calls, panel, classifiers, published = st.tabs(
         ["Calls", "Panel and signature", "Classifiers and gene sets", "As published"], key="view", on_change="rerun"

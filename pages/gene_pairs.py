@@ -8,7 +8,7 @@ import streamlit as st
 
 from genemine_core import ui
 from genemine_core.analysis import Analysis
-from genemine_core.reporting import joint_relevance, pairs
+from genemine_core.reporting.pairs import joint_relevance, search
 from genemine_core.reporting.sections import joint_relevance as joint_relevance_export
 from genemine_core.reporting.sections import pairs as pairs_export
 from genemine_core.selection.pairs.network import Network, relevance_network
@@ -19,7 +19,7 @@ from genemine_core.ui.widgets import MOST_ROWS
 
 number = st.column_config.NumberColumn
 PAIR_COLUMNS = {
-    "kind": st.column_config.TextColumn("Kind", help=" ".join(pairs.KIND_NOTES.values())),
+    "kind": st.column_config.TextColumn("Kind", help=" ".join(search.KIND_NOTES.values())),
     "q_value": number("q-value", format="%.3f", help="It accounts for every pair that was tried."),
     "information_a": number("A alone", format="%.2f"),
     "information_b": number("B alone", format="%.2f"),
@@ -48,18 +48,18 @@ def show_search(analysis: Analysis) -> None:
             "them, so this search tries every pair."
         )
     if (result := ui.stage_result("pairs")) is not None:
-        ui.answer(pairs.pairs_summary(analysis))
-        st.caption(pairs.search_scope(result))
+        ui.answer(search.pairs_summary(analysis))
+        st.caption(search.search_scope(result))
         if len(result.searched) < result.eligible:
-            searched = pairs.searched_table(analysis)
+            searched = search.searched_table(analysis)
             ui.download("Searched genes", f"{searched.name}.csv", lambda: searched.csv)
-        if not pairs.significant_pairs(analysis).empty:
+        if not search.significant_pairs(analysis).empty:
             show_pairs(analysis)
     show_settings(analysis)
 
 
 def show_pairs(analysis: Analysis) -> None:
-    found, names = list(pairs.significant_pairs(analysis).head(MOST_ROWS).itertuples()), analysis.study.gene_names
+    found, names = list(search.significant_pairs(analysis).head(MOST_ROWS).itertuples()), analysis.study.gene_names
     by_label = {f"{names[pair.row_a]} and {names[pair.row_b]}": pair for pair in found}
     left, right = st.columns([3, 2], gap="large")
     with right:
@@ -71,11 +71,11 @@ def show_pairs(analysis: Analysis) -> None:
         )
         st.caption("This is a pattern in the data. It does not show that the two genes touch or regulate each other.")
     with left:
-        ui.show_figure(pairs.pair_scatter(analysis, pair.row_a, pair.row_b, pair.kind))
+        ui.show_figure(search.pair_scatter(analysis, pair.row_a, pair.row_b, pair.kind))
     ui.workspace().sections["pairs"] = partial(pairs_export.section, chosen=(pair.row_a, pair.row_b))
-    table = pairs.pair_table(analysis)
+    table = search.pair_table(analysis)
     ui.show_table(table, view=named(analysis, table.frame, list(PAIR_COLUMNS)), column_config=PAIR_COLUMNS)
-    ui.download("These pairs for Cytoscape (GraphML)", "pairs.graphml", lambda: pairs.pairs_graphml(analysis))
+    ui.download("These pairs for Cytoscape (GraphML)", "pairs.graphml", lambda: search.pairs_graphml(analysis))
 
 
 def show_settings(analysis: Analysis) -> None:
@@ -143,7 +143,7 @@ def show_network(analysis: Analysis, network: Network) -> None:
         best, (left, right) = shown.edges.iloc[0], st.columns(2)
         first = left.selectbox("Gene across", list(rows), int(best["a"]))
         second = right.selectbox("Gene upwards", list(rows), int(best["b"]))
-        ui.show_figure(pairs.pair_scatter(analysis, rows[first], rows[second], name="two_genes"))
+        ui.show_figure(search.pair_scatter(analysis, rows[first], rows[second], name="two_genes"))
 
 
 st.title("Gene pairs")

@@ -13,7 +13,7 @@ from genemine_core.reading import Upload, read_study
 from genemine_core.reading.assembling import add_files
 from genemine_core.reading.sorting import OtherMatrixError
 from genemine_core.reporting import prediction as reporting
-from genemine_core.reporting.accuracy import frozen_panel
+from genemine_core.reporting.accuracy.signature import frozen_panel
 from genemine_core.reporting.parts import Section
 from genemine_core.study import Study
 from genemine_core.ui.headline import known_headline

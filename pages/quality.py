@@ -8,7 +8,8 @@ from genemine_core import ui
 from genemine_core.errors import InputError
 from genemine_core.preparing.confounding import associations
 from genemine_core.reading import editing
-from genemine_core.reporting.sections import quality as views
+from genemine_core.reporting.quality import figures, tables, words
+from genemine_core.reporting.quality.samples import quality_of
 from genemine_core.ui import labelling
 from genemine_core.ui.binding import change_settings
 
@@ -47,7 +48,7 @@ key = (study.fingerprint, analysis.settings.preparation)
 try:
     if kept.get("quality", (None,))[0] != key:
         with st.spinner("Checking the samples"):
-            kept["quality"] = key, views.quality_of(analysis)
+            kept["quality"] = key, quality_of(analysis)
 except InputError as error:
     ui.show_error(error)
     exclusion_form({})
@@ -56,11 +57,11 @@ except InputError as error:
 quality = kept["quality"][1]
 links = associations(study, quality)
 with st.container(horizontal=True, vertical_alignment="center"):
-    ui.answer(views.verdict(study, quality, links))
+    ui.answer(words.verdict(study, quality, links))
     labelling.next_page(study, "run", "Go on to Run")
 with st.container():  # One container in all cases, so that the chosen tab stays open.
     labelling.edit_problem()
-    if uneven := views.uneven_levels(analysis, quality):
+    if uneven := words.uneven_levels(analysis, quality):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(uneven)
             normalise = partial(change_settings, "preparation", normalisation="sample")
@@ -70,32 +71,32 @@ names = ["Overview", "Distributions", "Correlations", "Missing values", "Class a
 overview, distributions, correlations, missing, balance = st.tabs(names)
 with overview:
     figure, choices = st.columns([4, 1])
-    columns = views.colour_columns(study)
+    columns = figures.colour_columns(study)
     column = choices.selectbox("Colour by", columns) if columns else None
     pairs = [(0, axis) for axis in range(1, len(quality.explained))] + [(1, 2)] * (len(quality.explained) > 2)
     axes = choices.selectbox("Axes", pairs, format_func=lambda pair: f"PC{pair[0] + 1} and PC{pair[1] + 1}")
     with figure:
-        ui.show_figure(views.pca_figure(study, quality, column, axes))
+        ui.show_figure(figures.pca_figure(study, quality, column, axes))
 with distributions:
-    ui.show_figure(views.distribution_figure(study, quality))
-    if depths := views.depth_figure(study, quality):
+    ui.show_figure(figures.distribution_figure(study, quality))
+    if depths := figures.depth_figure(study, quality):
         ui.show_figure(depths)
 with correlations:
-    ui.show_figure(views.correlation_figure(study, quality))
+    ui.show_figure(figures.correlation_figure(study, quality))
 with missing:
-    if gaps := views.missing_figure(study, quality):
+    if gaps := figures.missing_figure(study, quality):
         ui.show_figure(gaps)
     else:
         st.markdown("No value is missing.")
 with balance:
     if links and study.class_sizes:
         by_name = {link.column: link for link in links}
-        ui.show_figure(views.balance_figure(study, by_name[st.selectbox("Class against", list(by_name), width=300)]))
-        ui.show_table(views.association_table(links), column_config=HEADINGS)
+        ui.show_figure(figures.balance_figure(study, by_name[st.selectbox("Class against", list(by_name), width=300)]))
+        ui.show_table(tables.association_table(links), column_config=HEADINGS)
     else:
         st.markdown("This needs classes and another column, such as batch, sex or site. Add labels on the Data page.")
 
-table = views.sample_table(study, quality)
+table = tables.sample_table(study, quality)
 if quality.flags:
     flagged = table.frame.loc[table.frame["flag"] != "", ["sample", "class", "flag", "reason"]]
     ui.show_table(table, view=flagged, column_config=HEADINGS)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from genemine_core.reporting import style
-from genemine_core.reporting.accuracy_figures import confusion_figure
+from genemine_core.reporting.accuracy.figures import confusion_figure
 from genemine_core.reporting.parts import Figure, Section, Table
 from genemine_core.reporting.phrases import counted
 from genemine_core.validation.prediction import Prediction

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from functools import partial
 
 from genemine_core.analysis import Analysis
-from genemine_core.reporting.accuracy import stale_stages
+from genemine_core.reporting.accuracy.protocols import stale_stages
 from genemine_core.ui.state import workspace
 from genemine_core.validation.headline import Headline, measure_headline
 

@@ -8,7 +8,7 @@ import pandas as pd
 from benchmarks.accuracy_studies import halves, simulate, write_study
 from genemine_core.analysis import Analysis
 from genemine_core.reading import read_study
-from genemine_core.reporting.accuracy import headline_summary
+from genemine_core.reporting.accuracy.words import headline_summary
 from genemine_core.validation.headline import measure_headline
 from genemine_core.validation.prediction import predict
 

@@ -9,7 +9,9 @@ from genemine_core.analysis import Analysis
 from genemine_core.preparing import prepare
 from genemine_core.preparing.confounding import associations, levels_of
 from genemine_core.preparing.quality import QUANTILES, assess
-from genemine_core.reporting.sections import quality as views
+from genemine_core.reporting.quality import words
+from genemine_core.reporting.quality.samples import quality_of
+from genemine_core.reporting.sections.quality import section as quality_section
 from genemine_core.study import Study
 
 CLASSES = ["normal"] * 15 + ["tumour"] * 15
@@ -79,7 +81,7 @@ def test_a_batch_that_goes_with_the_class_is_named():
     assert site.p_value == pytest.approx(stats.chi2_contingency(site.counts).pvalue)
     assert site.strength == pytest.approx(stats.contingency.association(site.counts))
     assert (site.is_linked, sex.is_linked) == (True, False)
-    assert "The class goes with 'site'" in views.verdict(study, quality, links)
+    assert "The class goes with 'site'" in words.verdict(study, quality, links)
 
 
 def test_measurements_are_cut_into_thirds():
@@ -89,15 +91,15 @@ def test_measurements_are_cut_into_thirds():
 
 def test_uneven_levels_are_pointed_out():
     even, uneven = (Analysis(study_of(sound_values() + np.linspace(0, top, 30))) for top in (0, 2.5))
-    assert views.uneven_levels(even, views.quality_of(even)) is None
-    assert "times as bright" in views.uneven_levels(uneven, views.quality_of(uneven))
+    assert words.uneven_levels(even, quality_of(even)) is None
+    assert "times as bright" in words.uneven_levels(uneven, quality_of(uneven))
 
 
 @pytest.mark.parametrize("classes", [None, ["<b>a</b>"] * 15 + ["b"] * 15])
 def test_each_figure_and_table_is_made_with_users_text_escaped(classes):
     values = np.exp2(sound_values()).round()
     values[0, 0] = np.nan
-    section = views.section(Analysis(study_of(values, classes)))
+    section = quality_section(Analysis(study_of(values, classes)))
     figures = section.figures()
     assert len(figures) == 5
     assert all("<b>a" not in json.dumps(json.loads(figure.json)["data"]) for figure in figures)

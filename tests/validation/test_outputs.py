@@ -10,7 +10,8 @@ import pytest
 from benchmarks.accuracy_studies import halves, simulate, write_study
 from genemine_core.analysis import Analysis
 from genemine_core.cli import main
-from genemine_core.reporting.accuracy import OUT_OF_DATE, frozen_panel
+from genemine_core.reporting.accuracy.signature import frozen_panel
+from genemine_core.reporting.accuracy.words import OUT_OF_DATE
 from genemine_core.reporting.prediction import prediction_section
 from genemine_core.reporting.sections.accuracy import section
 from genemine_core.settings import AccuracySettings, Settings, Threshold

@@ -1,7 +1,7 @@
 """The export's section on genes that share trees."""
 
 from genemine_core.analysis import Analysis
-from genemine_core.reporting.joint_relevance import (
+from genemine_core.reporting.pairs.joint_relevance import (
     MARKED_RULE,
     SHOWN_GENES,
     joint_heatmap,

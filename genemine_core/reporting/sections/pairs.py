@@ -1,7 +1,7 @@
 """The export's section on genes that say more together than apart."""
 
 from genemine_core.analysis import Analysis
-from genemine_core.reporting.pairs import (
+from genemine_core.reporting.pairs.search import (
     pair_level,
     pair_scatter,
     pair_table,

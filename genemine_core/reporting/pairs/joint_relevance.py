@@ -7,8 +7,8 @@ import pandas as pd
 
 from genemine_core.analysis import Analysis
 from genemine_core.reporting import style
-from genemine_core.reporting.graphml import graphml, pair_frame
 from genemine_core.reporting.naming import picked
+from genemine_core.reporting.pairs.graphml import graphml, pair_frame
 from genemine_core.reporting.parts import Figure, Table
 from genemine_core.selection.pairs.network import EDGE_LEVEL, EDGE_RATIO, Network
 from genemine_core.study import Study

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from genemine_core.reporting import style
-from genemine_core.reporting.accuracy import MEASURE_LABELS, optimism_gaps
+from genemine_core.reporting.accuracy.protocols import optimism_gaps
+from genemine_core.reporting.accuracy.words import MEASURE_LABELS
 from genemine_core.reporting.naming import picked
 from genemine_core.reporting.parts import Figure
 from genemine_core.reporting.phrases import counted

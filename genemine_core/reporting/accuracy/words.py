@@ -1,14 +1,9 @@
-"""Accuracy in words and tables, and the signature that goes with it."""
-
-from dataclasses import dataclass
-from functools import cached_property
-from weakref import WeakKeyDictionary
+"""What the accuracy means, in sentences."""
 
 import numpy as np
-import pandas as pd
 
-from genemine_core.analysis import Analysis, Stage
-from genemine_core.reporting.parts import Table
+from genemine_core.analysis import Analysis
+from genemine_core.reporting.accuracy.protocols import optimism_gaps
 from genemine_core.reporting.phrases import counted
 from genemine_core.study import some_of
 from genemine_core.validation import names
@@ -16,8 +11,6 @@ from genemine_core.validation.accuracy import AccuracyResult
 from genemine_core.validation.folds import Folds
 from genemine_core.validation.headline import Headline
 from genemine_core.validation.matching import rows_named
-from genemine_core.validation.signature import Signature, describe_panel, train_signature
-from genemine_core.validation.signature_file import signature_json
 
 MEASURE_LABELS = {
     "balanced_accuracy": "Balanced accuracy",
@@ -30,7 +23,6 @@ OUT_OF_DATE = (
     "The table of classifiers is out of date: its gene list was cut at an earlier threshold. "
     "The headline and the signature do not depend on the threshold."
 )
-_OFTEN = 0.5
 
 
 def headline_summary(headline: Headline) -> str:
@@ -85,30 +77,6 @@ def optimism_summary(nested: AccuracyResult, optimistic: AccuracyResult) -> str:
     )
 
 
-def optimism_gaps(nested: AccuracyResult, optimistic: AccuracyResult) -> pd.DataFrame:
-    """Each gene set's balanced accuracy under both protocols, as the mean over its classifiers."""
-    means = {
-        result.protocol: pd.Series(
-            [result.performance(*cell).balanced_accuracy for cell in result.cells],
-            [gene_set for gene_set, _ in result.cells],
-        )
-        .groupby(level=0, sort=False)
-        .mean()
-        for result in (nested, optimistic)
-    }
-    gaps = pd.DataFrame(means).drop(names.BASELINE[0]).rename_axis("gene_set").reset_index()
-    return gaps.assign(gap=gaps["optimistic"] - gaps["nested"])
-
-
-def measured(analysis: Analysis) -> dict[Stage, AccuracyResult]:
-    """The nested result and then the optimistic one, as far as they are computed."""
-    return {stage: result for stage, result in analysis.results.items() if stage in ("accuracy", "optimistic")}
-
-
-def stale_stages(analysis: Analysis) -> list[Stage]:
-    return [stage for stage, result in measured(analysis).items() if result.threshold != analysis.settings.threshold]
-
-
 def positive_text(analysis: Analysis) -> str:
     classes, positive = analysis.design.class_names, analysis.settings.accuracy.positive
     if positive is None and len(classes) > 2:
@@ -130,51 +98,3 @@ def gene_set_notes(analysis: Analysis, result: AccuracyResult) -> list[str]:
         if unknown := rows_named(analysis.study, analysis.settings.accuracy.own_genes)[1]:
             notes.append(f"The study lacks {len(unknown):,} of your genes: {some_of(unknown, 10)}.")
     return notes
-
-
-def accuracy_table(analysis: Analysis) -> Table:
-    positive, results = analysis.settings.accuracy.positive, measured(analysis).values()
-    return Table(
-        "accuracy",
-        "Each classifier on each gene set",
-        lambda: pd.concat([result.table(positive) for result in results], ignore_index=True),
-        f"{positive_text(analysis)} SD is over folds. The best cell of a table flatters: report the headline.",
-    )
-
-
-def misclassified_table(headline: Headline) -> Table:
-    samples = headline.at().by_sample()
-    return Table(
-        "misclassified",
-        "Samples that are called wrongly in most of their tests",
-        samples[samples["share_wrong"] > _OFTEN],
-        "Check their labels and tissue. Leaving them out for this reason alone would inflate the accuracy.",
-    )
-
-
-@dataclass(frozen=True, eq=False)
-class FrozenPanel:
-    signature: Signature
-    table: Table
-
-    @cached_property
-    def json(self) -> str:
-        return signature_json(self.signature)
-
-
-_panels: WeakKeyDictionary[Headline, dict[int, FrozenPanel]] = WeakKeyDictionary()
-
-
-def frozen_panel(analysis: Analysis, headline: Headline) -> FrozenPanel:
-    """The signature at the settings' size. It is kept with the headline, as pages ask for it on every click."""
-    size, known = analysis.settings.accuracy.signature_genes, _panels.setdefault(headline, {})
-    if size not in known:
-        signature = train_signature(analysis.prepared, analysis.design, headline, size)
-        table = Table(
-            "signature_genes",
-            "The signature's genes, with substitutes",
-            describe_panel(signature, analysis.prepared, headline, size),
-            "A substitute is a gene outside the panel that correlates with it at 0.7 or more, in case a primer fails.",
-        )
-        known[size] = FrozenPanel(signature, table)
-    return known[size]

@@ -1,0 +1,1 @@
+"""Accuracy in words, tables and figures, and the signature that goes with it."""
