@@ -10,9 +10,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from common import planted_study, real_study, seconds
-from pair_studies import DESIGNS, PLANTED, WITHOUT_PAIRS, with_pairs
 
+from benchmarks.common import planted_study, real_study, seconds
+from benchmarks.pair_studies import DESIGNS, PLANTED, WITHOUT_PAIRS, with_pairs
+from benchmarks.peers import scikit_learn_tree
 from genemine_core.analysis import Analysis
 from genemine_core.runner import Runner
 from genemine_core.selection.pairs import find_pairs
@@ -77,20 +78,11 @@ def shuffled(seeds: range, runner: Runner) -> None:
 
 def speed(_seeds: range, _runner: Runner) -> None:
     """On one core each, whatever --threads says."""
-    from sklearn.tree import DecisionTreeClassifier
-
-    colon, rng = Analysis(real_study("colon")), np.random.default_rng(0)
-    values, classes = colon.prepared.values.T.astype(np.float32), colon.design.classes
-
-    def grow_trees() -> None:
-        for _ in range(500):
-            training = rng.permutation(len(classes))[: len(classes) * 4 // 5]
-            DecisionTreeClassifier(random_state=0).fit(values[training], rng.permutation(classes)[training])
 
     def search(analysis: Analysis) -> float:
         return seconds(lambda: find_pairs(analysis.prepared, analysis.design, Settings(), Runner(threads=1)), 3)
 
-    ours, theirs = search(colon), seconds(grow_trees)
+    ours, theirs = search(Analysis(real_study("colon"))), 500 * scikit_learn_tree("colon")
     print(f"colon, every pair with its nulls: {ours:.2f} s; scikit-learn, 500 trees: {theirs:.2f} s")
     print(f"the search is {theirs / ours:.1f} times faster")
     print(f"leukemia, every pair with its nulls: {search(Analysis(real_study('leukemia'))):.2f} s")
