@@ -3,10 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from benchmarks.common import planted_study
 from genemine_core.study import Study
@@ -24,14 +22,6 @@ def _keeping(study: Study, columns: np.ndarray) -> Study:
     return replace(
         study, values=study.values[:, columns], samples=tuple(study.samples[i] for i in columns), sheet=sheet
     )
-
-
-def write_study(study: Study, stem: Path) -> tuple[Path, Path]:
-    """As a matrix and a sample sheet."""
-    matrix, labels = stem.with_suffix(".csv"), stem.with_suffix(".labels.csv")
-    pd.DataFrame(study.values, study.gene_ids, study.samples).to_csv(matrix, index_label="gene", float_format="%.4f")
-    pd.DataFrame(study.sheet, study.samples).to_csv(labels, index_label="sample")
-    return matrix, labels
 
 
 def simulate(

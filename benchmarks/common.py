@@ -31,7 +31,8 @@ def real_study(name: str, **options: Any) -> Study:
 
 
 @cache
-def _planter() -> ModuleType:
+def planter() -> ModuleType:
+    """The simulator that comes with the real studies."""
     spec = importlib.util.spec_from_file_location("planted", SHARED / "tools" / "planted.py")
     assert spec and spec.loader
     module = importlib.util.module_from_spec(spec)
@@ -41,7 +42,7 @@ def _planter() -> ModuleType:
 
 def planted_study(kind: str, seed: int, samples: int = 100, genes: int = 2000) -> tuple[Study, np.ndarray]:
     """A simulated study and the rows of its disease genes."""
-    values, classes, truth = _planter().plant(kind, seed, samples, genes)
+    values, classes, truth = planter().plant(kind, seed, samples, genes)
     return Study.from_arrays(values.T, np.where(classes, "case", "control"), name=kind), truth
 
 

@@ -15,8 +15,15 @@ def shifted_study(seed=0, *, samples=40, genes=200, true=10, shift=2.0, classes=
 
 
 def write_study(study, folder):
-    """Returns the arguments with which the command line reads it."""
+    """Returns the paths of the matrix and the labels."""
+    folder.mkdir(exist_ok=True)
     matrix, labels = folder / "matrix.tsv", folder / "labels.tsv"
     pd.DataFrame(study.values, pd.Index(study.gene_ids, name="gene"), study.samples).to_csv(matrix, sep="\t")
     pd.DataFrame(dict(study.sheet), pd.Index(study.samples, name="sample")).to_csv(labels, sep="\t")
+    return matrix, labels
+
+
+def input_arguments(study, folder):
+    """Writes the study, and returns the arguments with which the command line reads it."""
+    matrix, labels = write_study(study, folder)
     return [str(matrix), "--labels", str(labels)]

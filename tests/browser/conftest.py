@@ -3,7 +3,7 @@
     def test_genes(dashboard, tmp_path):
         dashboard.upload(matrix, labels)
         dashboard.go("Genes")
-        dashboard.click("Find genes")                       # each helper waits for reruns and jobs to end
+        dashboard.click("Find genes")                       # each call waits for reruns and jobs to end
         assert "genes" in dashboard.text()
         table = dashboard.download_table("genes")           # bytes
         svg = dashboard.download_figure("relevance", "SVG")

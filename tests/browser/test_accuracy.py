@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from benchmarks.accuracy_studies import halves, simulate, write_study
+from benchmarks.accuracy_studies import halves, simulate
 from genemine_core.analysis import Analysis
 from genemine_core.reading import read_study
 from genemine_core.reporting.accuracy.words import headline_summary
 from genemine_core.validation.headline import measure_headline
 from genemine_core.validation.prediction import predict
+from tests.simulation import write_study
 
 
 def table(dashboard, name):

@@ -33,8 +33,7 @@ def test_colon_from_upload_to_the_gene_table(dashboard, shared):
 
 
 def test_each_view_of_three_classes(dashboard, tmp_path):
-    write_study(shifted_study(samples=36, classes=3, shift=3), tmp_path)
-    dashboard.upload(tmp_path / "matrix.tsv", tmp_path / "labels.tsv")
+    dashboard.upload(*write_study(shifted_study(samples=36, classes=3, shift=3), tmp_path))
     dashboard.go("Genes")
     dashboard.click("Find genes")
     for tab, figure in {
@@ -65,8 +64,7 @@ def test_each_view_of_three_classes(dashboard, tmp_path):
 
 
 def test_a_long_run_outlives_a_reload_and_can_be_cancelled(dashboard, tmp_path):
-    write_study(shifted_study(), tmp_path)
-    dashboard.upload(tmp_path / "matrix.tsv", tmp_path / "labels.tsv")
+    dashboard.upload(*write_study(shifted_study(), tmp_path))
     dashboard.go("Run")
     dashboard.click("Resampling and significance settings")
     field = dashboard.page.get_by_role("spinbutton", name="Permutations")

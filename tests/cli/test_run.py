@@ -10,14 +10,14 @@ import pytest
 
 from genemine_core import read_project
 from genemine_core.cli import main
-from tests.simulation import shifted_study, write_study
+from tests.simulation import input_arguments, shifted_study
 
 QUICK = ["--permutations", "40", "--repeats", "1"]
 
 
 @pytest.fixture
 def files(tmp_path):
-    return write_study(shifted_study(samples=24, genes=120, shift=3), tmp_path)
+    return input_arguments(shifted_study(samples=24, genes=120, shift=3), tmp_path)
 
 
 def run(files, out, *options):
@@ -69,7 +69,7 @@ def test_presets_write_what_they_compute(files, tmp_path):
 
 
 def test_a_tiny_study_leaves_steps_out_with_the_reason(tmp_path, capsys):
-    assert run(write_study(shifted_study(samples=6, shift=9), tmp_path), tmp_path / "out") == 0
+    assert run(input_arguments(shifted_study(samples=6, shift=9), tmp_path), tmp_path / "out") == 0
     said = capsys.readouterr().out
     assert "parametric p-values" in said
     assert "The step 'accuracy' is left out" in said

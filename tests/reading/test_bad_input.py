@@ -117,8 +117,10 @@ def test_a_path_that_is_not_there(tmp_path, inspect):
 
 
 def test_the_limits_are_above_what_users_bring():
-    limits.check_shape("a study", 60_000, 2000)
-    limits.check_bytes("a file", 2**30)
+    assert limits.MAX_GENES >= 60_000
+    assert limits.MAX_SAMPLES_READ >= 2000
+    assert limits.MAX_VALUES >= 60_000 * 2000
+    assert limits.MAX_BYTES >= 2**30
 
 
 def test_a_file_past_the_limit_is_refused_by_its_size(tmp_path):

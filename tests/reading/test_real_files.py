@@ -5,9 +5,9 @@ import csv
 import numpy as np
 import pytest
 
+from benchmarks.common import SHARED
 from genemine_core.reading import read_study
 from genemine_core.reading.suggestions import suggestions
-from tests.conftest import SHARED
 
 
 def expected_rows():

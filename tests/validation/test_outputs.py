@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.accuracy_studies import halves, simulate, write_study
+from benchmarks.accuracy_studies import halves, simulate
 from genemine_core.analysis import Analysis
 from genemine_core.cli import main
 from genemine_core.reporting.accuracy.signature import frozen_panel
@@ -18,6 +18,7 @@ from genemine_core.settings import AccuracySettings, Settings, Threshold
 from genemine_core.study import Study
 from genemine_core.validation.headline import measure_headline
 from genemine_core.validation.prediction import predict
+from tests.simulation import input_arguments
 
 TWO_FOLDS = Settings(accuracy=AccuracySettings(folds=2, repeats=1))
 
@@ -25,16 +26,16 @@ TWO_FOLDS = Settings(accuracy=AccuracySettings(folds=2, repeats=1))
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, cohorts):
     folder = tmp_path_factory.mktemp("accuracy")
-    matrix, labels = write_study(cohorts[0], folder / "study")
+    inputs = input_arguments(cohorts[0], folder / "study")
     options = ["--only", "accuracy", "--accuracy-repeats", "1", "--signature-genes", "20"]
-    assert main(["run", str(matrix), "--labels", str(labels), "--out", str(folder / "run"), *options]) == 0
+    assert main(["run", *inputs, "--out", str(folder / "run"), *options]) == 0
     return folder
 
 
 def run_predict(folder, cohort, out, *options):
-    matrix, labels = write_study(cohort, out.with_name("cohort"))
+    inputs = input_arguments(cohort, out.with_name("cohort"))
     signature = folder / "run" / "signature.json"
-    return main(["predict", str(signature), str(matrix), "--labels", str(labels), "--out", str(out), *options])
+    return main(["predict", str(signature), *inputs, "--out", str(out), *options])
 
 
 def test_a_run_writes_both_protocols_one_headline_and_a_signature(folder):
