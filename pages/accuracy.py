@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from genemine_core import ui
@@ -20,7 +19,6 @@ from genemine_core.validation.folds import draw_folds
 from genemine_core.validation.gene_sets import own_rows
 from genemine_core.validation.headline import Headline
 from genemine_core.validation.matching import pasted_names
-from genemine_core.validation.measures import MEASURES
 
 share = partial(st.column_config.NumberColumn, format="percent", step=0.01)
 PANEL_COLUMNS = {
@@ -41,6 +39,7 @@ SAMPLE_COLUMNS = {
 
 
 def choice(setting: str, shown: Any) -> dict[str, Any]:
+    """Like `binding.setting`, for a widget that shows the value in force where the setting leaves it open."""
     return bound(setting, shown, lambda chosen: change_settings("accuracy", **{setting: chosen}))
 
 
@@ -114,7 +113,7 @@ def show_classifiers(analysis: Analysis, result: AccuracyResult) -> None:
     ui.show_figure(figures.table_figure(result, rows, shown))
     if notes := words.gene_set_notes(analysis, result):
         st.caption(ui.md(" ".join(notes)))
-    ui.show_table(tables.accuracy_table(analysis), view=with_deviations(rows))
+    ui.show_table(tables.accuracy_table(analysis), view=tables.with_deviations(rows))
     if st.toggle("Show the ROC curve and calls of one classifier"):
         left, right = st.columns(2, gap="large")
         tested = result.performance(
@@ -124,17 +123,6 @@ def show_classifiers(analysis: Analysis, result: AccuracyResult) -> None:
             ui.show_figure(figures.tested_confusion(tested, "classifier_confusion_matrix"))
         with right:
             ui.show_figure(figures.roc_figure(analysis.study, tested, positive, "classifier_roc"))
-
-
-def with_deviations(rows: pd.DataFrame) -> pd.DataFrame:
-    """As in Li's Table 6: each mean with its SD in brackets."""
-    view = pd.DataFrame(
-        {"Gene set": rows["gene_set"], "Classifier": rows["classifier"], "Genes": rows["genes"].round()}
-    )
-    for name in MEASURES:
-        pairs = zip(rows[name], rows[f"{name}_sd"], strict=True)
-        view[words.MEASURE_LABELS[name]] = [f"{mean:.3f} ({sd:.3f})".replace("nan", "–") for mean, sd in pairs]
-    return view
 
 
 def show_published(analysis: Analysis, nested: AccuracyResult) -> None:

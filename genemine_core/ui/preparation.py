@@ -14,8 +14,8 @@ _CHOICES = {
             "counts": "Read counts",
             "linear": "Linear intensities",
             "log": "Log values",
-        }
-        | {"raw": "To be used as read"},
+            "raw": "To be used as read",
+        },
     ),
     "normalisation": (
         "Normalisation",
