@@ -121,7 +121,10 @@ class Dashboard:
 
     def choose(self, label: str, option: str) -> None:
         """Pick from the select box with this label."""
-        self.page.get_by_test_id("stSelectbox").filter(has_text=label).get_by_role("combobox").click(timeout=30_000)
+        box = self.page.get_by_test_id("stSelectbox").filter(has_text=label).get_by_role("combobox")
+        box.scroll_into_view_if_needed(timeout=30_000)
+        self.wait(jobs=False)  # A scroll that ends after the click would close the list again.
+        box.click(timeout=30_000)
         self.page.get_by_role("option", name=option).first.click(timeout=30_000)
         self.wait()
 
