@@ -99,8 +99,13 @@ def test_a_sample_excluded_on_quality_is_recorded(dashboard):
     dashboard.choose("Colour by", "batch")
     assert "by batch" in dashboard.figure("pca").inner_text()
     page = dashboard.page
-    page.get_by_test_id("stMultiSelect").get_by_role("combobox").press_sequentially("S07")
+    samples = page.get_by_test_id("stMultiSelect")
+    samples.scroll_into_view_if_needed()
+    dashboard.wait()
+    samples.get_by_role("combobox").press_sequentially("S07")
+    dashboard.wait()  # The list moves while it is filtered.
     page.get_by_role("option", name="S07").click(timeout=30_000)
+    samples.get_by_text("S07").first.wait_for(timeout=10_000)
     page.keyboard.press("Escape")
     page.get_by_label("Why (goes into the report)").fill("degraded *RNA*")
     dashboard.click("Exclude")
