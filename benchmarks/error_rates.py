@@ -56,6 +56,18 @@ def unequal_depth(ratio: float, seed: int) -> Case:
     return Study.from_arrays(rng.poisson(means * rng.gamma(5, 0.2, means.shape)), deep), NO_GENES
 
 
+def scaled_counts(seed: int) -> Case:
+    """The same as counts per million."""
+    study, truth = unequal_depth(10, seed)
+    return replace(study, values=(1e6 * study.values / study.values.sum(axis=0)).round(3)), truth
+
+
+def uneven_replicates(seed: int) -> Case:
+    """Twenty subjects with four samples each, against eight with one."""
+    study, subjects = planted_study("null", seed, samples=88)[0], np.r_[np.arange(80) // 4, 20:28]
+    return Study.from_arrays(study.values, subjects >= 20, subjects=subjects), NO_GENES
+
+
 def small_groups(size: int, seed: int) -> Case:
     """Genes differ in variance, and 100 of 2,000 move fourfold."""
     rng, classes = np.random.default_rng(seed), np.arange(2 * size) % 2
@@ -69,8 +81,10 @@ CASES: dict[str, Callable[[int], Case]] = {
     "batch_shift": partial(with_batches, "shift"),
     "batch_null": partial(with_batches, "null"),
     "repeated_null": three_samples_a_subject,
+    "uneven_replicates": uneven_replicates,
     "depth_3": partial(unequal_depth, 3),
     "depth_10": partial(unequal_depth, 10),
+    "depth_10_as_cpm": scaled_counts,
     "three_against_three": partial(small_groups, 3),
     "five_against_five": partial(small_groups, 5),
     **{f"shuffled_{name}": partial(shuffled, name) for name in ("colon", "leukemia", "montpick_counts")},

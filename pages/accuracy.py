@@ -10,6 +10,7 @@ from genemine_core import ui
 from genemine_core.analysis import Analysis
 from genemine_core.reporting.accuracy import figures, protocols, tables, words
 from genemine_core.reporting.accuracy.signature import frozen_panel
+from genemine_core.reporting.quality.words import study_cautions
 from genemine_core.settings.accuracy import HEADLINE_GENES
 from genemine_core.ui.binding import bound, change_settings
 from genemine_core.ui.headline import known_headline, start_accuracy
@@ -174,11 +175,14 @@ def show_result(analysis: Analysis) -> None:
     with top:
         ui.answer(words.headline_summary(headline))
         st.caption(
-            "This is the figure to report. Balanced accuracy is the mean of each class's share of right calls. "
+            ("" if analysis.settings.genes.preset else "This is the figure to report. ")
+            + "Balanced accuracy is the mean of each class's share of right calls. "
             + ui.md(" ".join([words.baseline_text(headline.folds), *words.design_notes(headline.folds)])),
             help=f"From {words.folds_text(headline.folds)}. Genes were chosen anew in each fold, by a procedure "
             "that is the same for every study.",
         )
+        for caution in study_cautions(analysis):
+            st.warning(ui.md(caution), icon=":material/warning:")
     if protocols.stale_stages(analysis):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(words.OUT_OF_DATE, icon=":material/update:")

@@ -13,6 +13,8 @@ analysis = ui.require_study()
 with heading:
     comparison_controls(analysis)
 ui.preset_label(analysis)
+if not analysis.has("genes"):
+    st.markdown("The genes that differ between the classes have not been found yet for these settings.")
 ui.require_stage("genes")
 genes = analysis.select()
 ui.answer(words.list_summary(genes))

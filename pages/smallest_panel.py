@@ -30,6 +30,9 @@ def show_panel(analysis: Analysis, result: PanelResult) -> None:
         ui.show_figure(panel.information_bars(study, result.rows[kept], result.information[kept], kept[kept]))
     else:
         st.markdown(panel.curves_summary(result))
+        st.page_link(
+            "pages/accuracy.py", label="For a panel to order and apply, see Accuracy", icon=":material/target:"
+        )
         for column, optimistic in zip(st.columns(2, gap="medium"), (False, True), strict=True):
             with column:
                 ui.show_figure(panel.panel_curve(result, optimistic=optimistic))

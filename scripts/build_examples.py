@@ -1,12 +1,14 @@
 """Builds the example studies in sample_data/.
 
 apt-get download r-bioc-multtest && dpkg-deb -x r-bioc-multtest*.deb multtest
-uv run --group data scripts/build_examples.py multtest/usr/lib/R/site-library/multtest/data/golub.RData
+uv run --group data scripts/build_examples.py multtest/usr/lib/R/site-library/multtest/data/golub.RData ORG_SQLITE
 
-Without an argument, only the simulated studies are built.
+ORG_SQLITE is the file that build_gene_table.py reads. Without arguments, only the simulated studies are built.
 """
 
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -25,14 +27,27 @@ def save(name: str, expression: pd.DataFrame, samples: pd.DataFrame, truth: pd.D
         truth.sort_values("gene").to_csv(FOLDER / f"{name}_truth.tsv", **options)
 
 
-def golub(path: str) -> None:
+def symbols_of(probes: np.ndarray, descriptions: np.ndarray, database: str) -> list[str]:
+    """By the accession that starts a probe's name, or else by the symbol that starts its description."""
+    query = "SELECT accession, MIN(symbol) FROM accessions JOIN gene_info USING (_id) GROUP BY 1 HAVING COUNT(*) = 1"
+    with closing(sqlite3.connect(database)) as connection:
+        by_accession = dict(connection.execute(query))
+        known = {symbol: symbol for (symbol,) in connection.execute("SELECT symbol FROM gene_info")}
+    return [
+        by_accession.get(probe.partition("_")[0]) or known.get(text.partition(" ")[0], "")
+        for probe, text in zip(probes, descriptions, strict=True)
+    ]
+
+
+def golub(path: str, database: str) -> None:
     import rdata
 
     data = rdata.read_rda(path, default_encoding="ascii")
     values = np.asarray(data["golub"])
     _, descriptions, probes = np.asarray(data["golub.gnames"]).reshape(3, len(values))
     names = [f"P{number}" for number in range(1, values.shape[1] + 1)]
-    expression = pd.DataFrame({"probe": probes, "description": descriptions} | dict(zip(names, values.T, strict=True)))
+    genes = {"probe": probes, "symbol": symbols_of(probes, descriptions, database), "description": descriptions}
+    expression = pd.DataFrame(genes | dict(zip(names, values.T, strict=True)))
     save("golub", expression, pd.DataFrame({"sample": names, "class": np.where(data["golub.cl"], "AML", "ALL")}))
 
 
@@ -91,7 +106,7 @@ def subtypes() -> None:
 
 
 if __name__ == "__main__":
-    for rdata_file in sys.argv[1:]:
-        golub(rdata_file)
+    if sys.argv[1:]:
+        golub(*sys.argv[1:])
     paired()
     subtypes()

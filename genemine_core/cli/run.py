@@ -68,6 +68,7 @@ def run(arguments: argparse.Namespace) -> None:
     write_folder(export.files(tables_only=bare), Path(arguments.out), overwrite=arguments.overwrite)
 
     lines = [f"{analysis.study.name}: {analysis.study.summary()}", preset_notice(settings), *advice(analysis.study)]
+    lines += analysis.prepared.notes[:1]
     lines += [f"{section.title}: {section.summary}" for section in export.sections]
     lines += [*left_out, f"The results are in {arguments.out}" + ("." if bare else ". Start with report.html.")]
     print("\n".join(filter(None, lines)))

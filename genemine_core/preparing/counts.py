@@ -23,6 +23,31 @@ def common_depth(depths: np.ndarray) -> float:
     return float(ordered[ordered >= sound][0])
 
 
+def hidden_depths(values: np.ndarray) -> np.ndarray | None:
+    """The factors that turn each sample's values back into counts, where they are scaled counts, as CPM are.
+
+    A sample's smallest value is then one read, and its other small values are multiples of it.
+    """
+    depths = []
+    for column in values.T:
+        positive = column[column > 0]
+        reads = positive / positive.min(initial=np.inf)
+        few = reads[(reads > 1.05) & (reads < 8.5)]
+        if len(few) < 20 or np.mean(np.abs(few - few.round()) < 0.1) < 0.95:
+            return None
+        depths.append(1 / positive.min())
+    # Values that are merely rounded have one step in all samples.
+    return np.array(depths) if max(depths) > 1.1 * min(depths) else None
+
+
+def log_offset(depths: np.ndarray) -> float:
+    """What to add before the log, so that a low count does not look lower still in a shallow sample.
+
+    The log of a count is biased by up to 1 / (8 · offset · depth). This keeps the gap between samples under 1/32.
+    """
+    return float(4 * (1 / common_depth(depths) - 1 / np.quantile(depths, 0.9)))
+
+
 def thin(counts: np.ndarray, shares: np.ndarray, samples: Sequence[str], seed: int) -> np.ndarray:
     """Keep each read of a sample with that sample's share.
 

@@ -11,6 +11,7 @@ from genemine_core.errors import InputError
 from genemine_core.study import Study, some_of
 
 _ROWS_AT_ONCE = 2048
+_UNEVEN_NOISE = 1.25
 
 
 def codes(labels: Iterable[Hashable]) -> np.ndarray:
@@ -84,13 +85,38 @@ class Design:
         return members / members.sum(axis=0)
 
     @cached_property
+    def is_surplus(self) -> np.ndarray:
+        """Marks the last replicates of unpaired subjects, until all classes have about as many a subject.
+
+        A mean of four samples varies less than one sample. Where that follows the class, shuffled labels are no null.
+        """
+        paired = self._is_paired[self.subjects]
+        free = self.unit_leaders[~paired[self.unit_leaders]]
+        counts, classes = np.bincount(self.units)[self.units[free]], self.classes[free]
+        most = cap = int(counts.max(initial=1))
+        while cap > 1:
+            noise = [np.mean(1 / np.minimum(counts[classes == k], cap)) for k in np.unique(classes)]
+            if max(noise) <= _UNEVEN_NOISE * min(noise):
+                break
+            cap -= 1
+        if cap == most:
+            return np.zeros(len(self.samples), dtype=bool)
+        places = indicators(self.units).cumsum(axis=0)[np.arange(len(self.units)), self.units]
+        return (places > cap) & ~paired
+
+    @cached_property
+    def _is_paired(self) -> np.ndarray:
+        """Whether each subject is seen in several classes."""
+        return np.bincount(self.subjects[self.unit_leaders]) > 1
+
+    @cached_property
     def subjects_per_class(self) -> np.ndarray:
         return np.bincount(self.classes[self.unit_leaders], minlength=self.class_count)
 
     @cached_property
     def blocks(self) -> np.ndarray:
         """Each sample's block."""
-        paired = np.bincount(self.subjects[self.unit_leaders]) > 1
+        paired = self._is_paired
         batches_of: dict[int, set[int]] = {}
         for subject, batch in zip(self.subjects.tolist(), self.batches.tolist(), strict=True):
             batches_of.setdefault(subject, set()).add(batch)
@@ -98,9 +124,9 @@ class Design:
 
     @cached_property
     def informative(self) -> np.ndarray:
-        """Whether a sample's block holds another class. The others say nothing once their block's level is removed."""
+        """Whether a sample is no surplus, and its block holds another class. Else its block's level is all it says."""
         classes_in_block = (indicators(self.blocks).T @ indicators(self.classes) > 0).sum(axis=1)
-        return classes_in_block[self.blocks] > 1
+        return (classes_in_block[self.blocks] > 1) & ~self.is_surplus
 
     @cached_property
     def is_blocked(self) -> bool:

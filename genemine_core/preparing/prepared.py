@@ -7,9 +7,9 @@ import numpy as np
 
 from genemine_core.errors import InputError
 from genemine_core.preparing import filters
-from genemine_core.preparing.counts import common_depth, thin
+from genemine_core.preparing.counts import common_depth, hidden_depths, log_offset, thin
 from genemine_core.preparing.design import Design
-from genemine_core.preparing.scale import recognise_scale, typical_cells
+from genemine_core.preparing.scale import HIGHEST_COUNT, recognise_scale, typical_cells
 from genemine_core.preparing.transform import Transform
 from genemine_core.settings import PreparationSettings
 from genemine_core.study import Study, some_of
@@ -38,16 +38,18 @@ class Prepared:
     """What was done and why, a sentence each."""
     study: Study
     seed: int
+    depths: np.ndarray | None = None
+    """Each sample's relative depth, for counts that are scaled by it, here or before the file was made."""
 
     @cached_property
     def tested(self) -> np.ndarray:
         """The values for significance tests: counts are thinned to a common depth first."""
-        transform = self.transform
-        if transform.scale != "counts" or transform.normalisation != "sample":
+        depths = self.depths
+        if depths is None:
             return self.values
-        counts = self.study.values[np.ix_(self.rows, self.columns)]
-        depths = transform.depths(counts)
-        depth = common_depth(depths)
+        counts, depth = self.study.values[np.ix_(self.rows, self.columns)], common_depth(depths)
+        if self.transform.scale != "counts":
+            counts *= depths
         counts = thin(counts, depth / depths, [self.study.samples[i] for i in self.columns], self.seed)
         counts *= np.maximum(depth / depths, 1)
         values = np.log2(counts + 1, out=counts)
@@ -86,8 +88,8 @@ def prepare(
     transform = _bare_transform(scale, settings.normalisation, cells, np.nanmin(raw))
     if scale == "counts":
         _check_counts(study, raw, columns)
-        depths = _with_reference(replace(transform, normalisation="sample"), raw).depths(raw)
-        enough = (raw >= settings.min_count * depths / np.median(depths)).sum(axis=1) >= max(2, len(columns) // 10)
+        sizes = _with_reference(replace(transform, normalisation="sample"), raw).depths(raw)
+        enough = (raw >= settings.min_count * sizes / np.median(sizes)).sum(axis=1) >= max(2, len(columns) // 10)
         reasons[rows[~enough]] = filters.LOW_COUNT
     if settings.repeats != "keep":
         reasons[rows[filters.lesser_repeats(study, rows, np.nanmean(raw, axis=1), settings.repeats)]] = filters.REPEATED
@@ -96,12 +98,22 @@ def prepare(
         rows, raw = rows[keep], raw[keep]
 
     transform = _with_reference(transform, raw)
+    if (depths := _depths(transform, raw)) is not None:
+        transform = replace(transform, offset=max(transform.offset, log_offset(depths)))
     values = transform.with_gaps(raw)
     del raw
     gaps = int(np.isnan(values).sum())
     transform = replace(transform, fill=_fill_gaps(values))
     values.flags.writeable = False
-    return Prepared(values, rows, columns, reasons, transform, _describe(transform, why, reasons, gaps), study, seed)
+    notes = _describe(transform, why, reasons, gaps, thinned=depths is not None)
+    return Prepared(values, rows, columns, reasons, transform, notes, study, seed, depths)
+
+
+def _depths(transform: Transform, raw: np.ndarray) -> np.ndarray | None:
+    if transform.scale == "counts":
+        return transform.depths(raw) if transform.normalisation == "sample" else None
+    has_zeros = transform.scale == "linear" and transform.offset > 0
+    return hidden_depths(raw) if has_zeros and transform.normalisation == "none" else None
 
 
 def _kept(reasons: np.ndarray) -> np.ndarray:
@@ -126,8 +138,8 @@ def _check_samples(study: Study, raw: np.ndarray, columns: np.ndarray) -> None:
 
 
 def _check_counts(study: Study, raw: np.ndarray, columns: np.ndarray) -> None:
-    if np.nanmin(raw) < 0:
-        raise InputError("Some values are negative, so they are not counts. Set the scale to linear or log.")
+    if np.nanmin(raw) < 0 or np.nanmax(raw) > HIGHEST_COUNT:
+        raise InputError("Some values are negative or huge, so they are not counts. Set the scale to linear or log.")
     if (empty := np.nansum(raw, axis=0) == 0).any():
         raise InputError(f"Sample {some_of(study.samples[i] for i in columns[empty])} has no reads. Exclude it.")
 
@@ -182,7 +194,7 @@ def _fill_gaps(values: np.ndarray) -> np.ndarray:
     return medians
 
 
-def _describe(transform: Transform, why: str, reasons: np.ndarray, gaps: int) -> tuple[str, ...]:
+def _describe(transform: Transform, why: str, reasons: np.ndarray, gaps: int, *, thinned: bool) -> tuple[str, ...]:
     scale = transform.scale
     notes = ["Values were used as read." if scale == "raw" else f"Values were taken as {_SCALE_NAMES[scale]}: {why}."]
     if scale == "log":
@@ -203,6 +215,11 @@ def _describe(transform: Transform, why: str, reasons: np.ndarray, gaps: int) ->
         )
     elif transform.normalisation == "sample":
         notes.append("Each sample was shifted to a common level (the median difference of well-expressed genes).")
+    elif thinned:
+        notes.append(
+            "The values are counts that were already scaled by library size. For significance tests they were turned "
+            "back into counts, and thinned at random to a common depth."
+        )
     for reason, count in zip(filters.SET_ASIDE[1:], np.bincount(reasons)[1:], strict=False):
         if count:
             notes.append(f"{count:,} {'gene was' if count == 1 else 'genes were'} set aside: {reason}.")

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from genemine_core.preparing.design import codes, indicators
+from genemine_core.preparing.detection import detection_by_class
 from genemine_core.preparing.prepared import Prepared
 from genemine_core.study import Study
 
@@ -48,6 +50,10 @@ class Quality:
     flags: tuple[Flag, ...]
     screened: bool
     """False where there are too few samples or genes to look for faults."""
+    absent_in_a_class: int
+    """Genes that were set aside for gaps, yet are missing throughout one class and present throughout another."""
+    zeros_follow_class: bool
+    """Whether one class has clearly more zeros than another, in values that cannot be thinned."""
 
     @property
     def level_range(self) -> float:
@@ -55,8 +61,17 @@ class Quality:
         return float(np.ptp(np.quantile(self.quantiles[2], [0.1, 0.9])))
 
 
+_assessed: WeakKeyDictionary[Prepared, Quality] = WeakKeyDictionary()
+
+
 def assess(prepared: Prepared) -> Quality:
     """Flags are hints for the user. Nothing is excluded here."""
+    if prepared not in _assessed:
+        _assessed[prepared] = _assess(prepared)
+    return _assessed[prepared]
+
+
+def _assess(prepared: Prepared) -> Quality:
     study, values, columns = prepared.study, prepared.values, prepared.columns
     spread = values[:: math.ceil(len(values) / SPREAD_GENES)]
     variances = np.concatenate([part.var(axis=1) for part in _parts(values)])
@@ -79,7 +94,8 @@ def assess(prepared: Prepared) -> Quality:
         for kind, found in (("label swap", swaps), ("outlier", outliers), ("duplicate", twins)):
             flags |= {at: Flag(names[at], kind, reason) for at, reason in found.items()}
     ordered = tuple(flags[at] for at in sorted(flags))
-    return Quality(columns, quantiles, missing, reads, *_components(variable), correlations, ordered, screened)
+    overall = quantiles, missing, reads, *_components(variable), correlations
+    return Quality(columns, *overall, ordered, screened, *detection_by_class(prepared))
 
 
 def _parts(values: np.ndarray) -> list[np.ndarray]:

@@ -9,7 +9,7 @@ from genemine_core.errors import InputError
 from genemine_core.reading import words
 from genemine_core.study import MAX_CLASSES, some_of
 
-_UNKNOWN = {"na", "n/a", "nan", "#n/a", "<na>", "?"}
+_UNKNOWN = {"na", "n/a", "nan", "#n/a", "<na>", "?", "unknown"}
 _NUMPY_NUMBER = re.compile(r"-?\d\.\d{18}e[-+]\d\d")
 _SPARE_ENDING = re.compile(r"^(-?\d+)\.0+$|\.+$")
 

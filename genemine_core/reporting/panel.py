@@ -39,7 +39,7 @@ def curves_summary(result: PanelResult) -> str:
 
 def redundancy_summary(result: PanelResult) -> str:
     dropped = len(result.rows) - len(result.kept_rows)
-    return f"Of {len(result.rows):,} genes, {dropped:,} repeat a better-ranked gene and are listed under it."
+    return f"Genes that repeat a better-ranked one, and are listed under it: {dropped:,} of {len(result.rows):,}."
 
 
 def panel_table(study: Study, result: PanelResult) -> Table:

@@ -20,6 +20,7 @@ from genemine_core.ui.enrichment import enrichment_section
 from genemine_core.ui.state import workspace
 from genemine_core.ui.text import md
 from genemine_core.ui.widgets import show_figure, show_table
+from genemine_core.validation.matching import pasted_names
 
 _MOST_ROWS = 200
 _RANKED_ROWS = 50
@@ -168,7 +169,7 @@ def _copy_or_paste(analysis: Analysis, genes: GeneList) -> None:
     with right:
         hint = "Ids or symbols, on lines or between commas"
         text = st.text_area("**Paste your own genes**", placeholder=hint, height=190, **remembered("pasted_genes", ""))
-    if names := tables.pasted_names(study, text or ""):
+    if names := pasted_names(study, text or ""):
         show_table(tables.standings_table(analysis, genes, names), column_config=COLUMNS)
 
 
@@ -189,4 +190,4 @@ def _as_published(analysis: Analysis, genes: GeneList) -> None:
     scores = {"chi_square": "χ²", "accuracy": "Acc", "precision": "pP", "recall": "dP"}
     headers: dict[str, Any] = {name: _number(label, format="%.2f") for name, label in scores.items()}
     headers |= {"tree": "Tree", "beats_chance": "Beats chance", "genes": "Genes"}
-    show_table(tables.tree_table(study, forest), column_config=headers)
+    show_table(tables.tree_table(study, forest, adjusted=genes.result.adjusted), column_config=headers)

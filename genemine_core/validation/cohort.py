@@ -23,12 +23,14 @@ _RECENTRE = (
     "choose to recentre each gene (--recentre). Otherwise give values processed as the training study's were."
 )
 
-_CONVERSIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-    "": lambda values: values,
+_Conversions = dict[str, Callable[[np.ndarray], np.ndarray]]
+_TO_LINEAR: _Conversions = {
     "The cohort holds log2 values, so the log was undone first.": np.exp2,
     "The cohort holds log2(value + 1), so the log was undone first.": lambda values: np.exp2(values) - 1,
     "The cohort holds log10 values, so the log was undone first.": lambda values: 10**values,
     "The cohort holds natural logs, so the log was undone first.": np.exp,
+}
+_TO_LOG: _Conversions = {
     "The cohort is not logged, so log2 was taken.": np.log2,
     "The cohort is not logged, so log2(value + 1) was taken.": lambda values: np.log2(values + 1),
     "The cohort is not logged, so log10 was taken.": np.log10,
@@ -38,6 +40,8 @@ _CONVERSIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "The cohort's natural logs were turned into log2.": lambda values: values / np.log(2),
     "The cohort's log2 values were turned into natural logs.": lambda values: values * np.log(2),
 }
+_CONVERSIONS: _Conversions = {"": lambda values: values, **_TO_LINEAR, **_TO_LOG}
+_FOR_SCALE = {"linear": _TO_LINEAR, "counts": _TO_LINEAR, "log": _TO_LOG, "raw": _TO_LINEAR | _TO_LOG}
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +128,8 @@ def _rescaled(signature: Signature, raw: np.ndarray) -> Cohort:
     plain = _read(signature, raw, "")
     best = plain
     if many and (plain is None or plain.shift or plain.misfit > 1):
-        readings = [reading for conversion in _CONVERSIONS if (reading := _read(signature, raw, conversion))]
+        tried = ["", *_FOR_SCALE[signature.transform.scale]]
+        readings = [reading for conversion in tried if (reading := _read(signature, raw, conversion))]
         # A needless shift is a sign of the wrong conversion, and a near tie goes to the values as they are.
         best = min(readings, key=lambda it: it.misfit + 0.2 * bool(it.shift) + 0.1 * bool(it.conversion), default=None)
     if best is None or best.misfit > 1 or (best.shift and not many):
@@ -151,6 +156,13 @@ def _rescaled(signature: Signature, raw: np.ndarray) -> Cohort:
     notes = notes or [f"The cohort is on the training study's scale, as checked on {watched} genes."]
     if not many:
         warnings.append("The file has few genes besides the panel's, so a small change of scale would go unseen.")
+    levels = best.residuals.levels[~np.isnan(best.residuals.levels)]
+    usual = max(landmarks.level_deviation, 0.2 * float(np.median(landmarks.deviations)))
+    if many and len(levels) >= _FEWEST_FOR_OFFSETS and levels.std() > 2 * usual:
+        warnings.append(
+            f"The samples differ {levels.std() / usual:.1f} times as much in overall level as the training samples. "
+            "If they were processed in different ways, give each group on its own."
+        )
     if best.offset > 0.5:
         warnings.append(
             f"Genes typically lie {best.offset:.1f} standard deviations from their training levels, as after a change "
@@ -293,11 +305,16 @@ def _recentred(signature: Signature, study: Study, rows: np.ndarray, columns: np
 
 
 def _without_broken_genes(signature: Signature, cohort: Cohort, raw: np.ndarray) -> Cohort:
-    """A panel gene that is far off in most samples, as when a failed probe is written as zero, counts as missing."""
+    """A panel gene that is constant or far off, as when a failed probe is written as zero, counts as missing."""
     size, landmarks = signature.size, signature.landmarks
     values = cohort.values.copy()
     if raw.shape[1] >= _FEWEST_FOR_OFFSETS:
         reach = 4 * landmarks.deviations[:size] + np.ptp(landmarks.class_means[:, :size], axis=0) / 2
         values[:size][np.abs(present_median(cohort.residuals.plain[:size].T)) > reach] = np.nan
-    _check_coverage(signature, values, "are missing, or far off their usual level")
+        lowest, others = np.fmin.reduce(raw[:size], axis=1), raw[size:][~np.isnan(raw[size:])]
+        for gene in np.flatnonzero(lowest == np.fmax.reduce(raw[:size], axis=1)):
+            # A floor, such as a count of zero, is a true value, and other genes then have it too.
+            if np.sum(others == lowest[gene]) <= 0.01 * len(others):
+                values[gene] = np.nan
+    _check_coverage(signature, values, "are missing, constant or far off their usual level")
     return replace(cohort, values=values)

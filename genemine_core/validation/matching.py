@@ -75,10 +75,16 @@ def rows_named(study: Study, names: Sequence[str]) -> tuple[np.ndarray, list[str
 
 
 def pasted_names(study: Study, text: str) -> tuple[str, ...]:
-    """The gene names in a pasted list. A space parts names too, unless the study has a name with that space."""
-    pieces = [piece.strip(" \"'") for piece in re.split(r"[,;\t\r\n]", text)]
-    unknown = set(rows_named(study, pieces)[1])
-    return tuple(dict.fromkeys(name for it in pieces for name in (it.split() if it in unknown else [it]) if name))
+    """Names on lines, or between commas, semicolons or spaces. A name of the study may itself hold those."""
+    known = {_key(name) for name in (*study.gene_ids, *study.symbols, *study.gene_names)} if text else set()
+
+    def split(piece: str, separators: list[str]) -> list[str]:
+        piece = piece.strip().strip("\"'")
+        if _key(piece) in known or not separators:
+            return [piece]
+        return [name for part in re.split(separators[0], piece) for name in split(part, separators[1:])]
+
+    return tuple(dict.fromkeys(filter(None, split(text, [r"[\r\n\t]", r"[,;]", r"\s"]))))
 
 
 def _key(name: str) -> str:

@@ -55,3 +55,12 @@ def test_a_batch_with_one_class_takes_no_part_in_scores():
     values, inner = design("ABABAAA", batches="1111222").comparable(np.array([[1.0, 2, 3, 4, 50, 60, 70]]))
     assert inner.samples == ("s00", "s01", "s02", "s03")
     assert values.tolist() == [[1, 2, 3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("classes", "subjects", "surplus"),
+    [("AAAAAABB", "11122234", [1, 2, 4, 5]), ("AAAAABBBBBB", "11122333444", []), ("AAABAAAB", "11112222", [])],
+    ids=["follow the class", "are about even", "are within pairs"],
+)
+def test_replicates_are_dropped_only_where_they_follow_the_class(classes, subjects, surplus):
+    assert np.flatnonzero(design(classes, subjects=subjects).is_surplus).tolist() == surplus

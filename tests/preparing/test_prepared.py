@@ -94,3 +94,21 @@ def test_an_infinite_value_is_named():
     values[4, 2] = np.inf
     with pytest.raises(InputError, match=r"'G5' is infinite in sample 'S3'"):
         prepare(Study.from_arrays(values))
+
+
+@pytest.mark.parametrize("factor", [1e-12, 1e-4, 1e-3, 1e200])
+def test_linear_values_of_any_size_get_a_log(factor):
+    np.testing.assert_allclose(in_file_order(2**LOGS * factor)[1], LOGS + np.log2(factor), atol=1e-9)
+
+
+def test_scaled_counts_give_back_their_depths_but_rounded_intensities_do_not():
+    depths = in_file_order((1e6 * COUNTS / COUNTS.sum(axis=0)).round(3))[0].depths
+    np.testing.assert_allclose(1e6 * depths, COUNTS.sum(axis=0), rtol=1e-2)
+    assert in_file_order(COUNTS / 4 + 0.25 * (COUNTS > 30))[0].depths is None
+
+
+def test_depth_alone_gives_low_counts_no_fold_change():
+    deep = np.arange(200) % 2 == 1
+    counts = np.random.default_rng(1).poisson(np.geomspace(0.5, 300, 400)[:, None] * np.where(deep, 10, 1))
+    values = in_file_order(counts)[1][:100]
+    assert abs(np.mean(values[:, deep]) - np.mean(values[:, ~deep])) < 0.05

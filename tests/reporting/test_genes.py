@@ -9,6 +9,7 @@ from genemine_core import Analysis, GeneSettings, Settings, Threshold
 from genemine_core.reporting.genes import figures, tables, words
 from genemine_core.reporting.sections.genes import section
 from genemine_core.selection.clustering import cluster
+from genemine_core.validation.matching import pasted_names
 from tests.simulation import shifted_study
 
 QUICK = Settings(genes=GeneSettings(permutations=60, repeats=1))
@@ -24,8 +25,8 @@ def analysis():
 
 
 def test_pasted_genes_are_told_where_they_stand(analysis):
-    names = tables.pasted_names(analysis.study, ' tp53, "G10";G21 G900\nHLA A\n\nnonsense\ttp53')
-    assert names == ["tp53", "G10", "G21", "G900", "HLA A", "nonsense"]
+    names = pasted_names(analysis.study, ' tp53, "G10";G21 G900\nHLA A\n\nnonsense\ttp53')
+    assert names == ("tp53", "G10", "G21", "G900", "HLA A", "nonsense")
     frame = tables.standings_table(analysis, analysis.select(Threshold(direction="up")), names).frame
     assert dict(zip(frame["gene"], frame["standing"], strict=True)) == {
         "G1": "on the list",
@@ -79,3 +80,17 @@ def test_each_figure_and_table_is_built_at_any_size(samples, genes, preset):
     built = section(Analysis(shifted_study(samples=samples, genes=genes, shift=6), settings))
     assert all(json.loads(figure.json)["data"] and figure.table.csv for figure in built.built_figures)
     assert len(built.tables[0].frame) == genes
+
+
+@pytest.mark.parametrize("fault", ["duplicated sample", "missing in one class only", "more zeros", None])
+def test_faults_of_the_study_stand_beside_the_list(fault):
+    study = shifted_study(samples=20, true=0)
+    values = study.values.copy()
+    if fault == "duplicated sample":
+        values[:, 2] = values[:, 0]
+    elif fault == "missing in one class only":
+        values[:5, ::2] = np.nan
+    elif fault == "more zeros":
+        values = np.where(values < 6.5 + np.arange(20) % 2, 0, 2**values)
+    analysis = Analysis(replace(study, values=values), QUICK)
+    assert [fault in caution for caution in words.cautions(analysis, analysis.select())] == [True] * bool(fault)

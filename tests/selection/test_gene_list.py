@@ -65,13 +65,17 @@ def null_study(kind, seed):
     if kind == "batch":
         batches = classes ^ (np.arange(36) % 4 == 0)
         return Study.from_arrays(values + rng.normal(0, 2, (150, 1)) * batches, classes, batches=batches)
-    if kind == "depth":
+    if kind == "uneven replicates":
+        subjects = np.r_[np.arange(30) // 3, 10:16]
+        return Study.from_arrays(values, subjects >= 10, subjects=subjects)
+    if kind in ("depth", "cpm"):
         study = unequal_depth(10, seed)[0]
-        return Study.from_arrays(study.values[:300, :40], study.classes[:40])
+        counts = study.values[:400, :30]
+        return Study.from_arrays(counts if kind == "depth" else 1e6 * counts / counts.sum(axis=0), study.classes[:30])
     return Study.from_arrays(values + rng.normal(size=(15, 36)).repeat(10, 0), classes)
 
 
-@pytest.mark.parametrize("kind", ["correlated", "repeated", "batch", "depth"])
+@pytest.mark.parametrize("kind", ["correlated", "repeated", "uneven replicates", "batch", "depth", "cpm"])
 def test_null_studies_seldom_list_a_gene(kind):
     # At a true rate of 5%, more than 7 of 50 happens three times in a thousand.
     assert sum(len(listed(null_study(kind, seed))) > 0 for seed in range(50)) <= 7

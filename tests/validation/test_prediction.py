@@ -265,3 +265,15 @@ def test_two_halves_of_one_centred_matrix_are_on_one_scale(cohorts, quick):
     whole = changed(whole, lambda values: values - values.mean(axis=1, keepdims=True))
     study, cohort = halves(whole, np.arange(100) < 60)
     assert predict(Analysis(study, quick).signature(), cohort).accuracy.balanced_accuracy > 0.8
+
+
+def test_constant_panel_genes_count_as_missing(signature, cohort):
+    values, rows = cohort.values.copy(), signature.genes.rows[: signature.size]
+    values[rows] = values[rows].mean(axis=1, keepdims=True)
+    with pytest.raises(InputError, match="constant"):
+        predict(signature, replace(cohort, values=values))
+
+
+def test_a_cohort_with_two_levels_gets_a_warning(signature, cohort):
+    prediction = predict(signature, changed(cohort, lambda values: values + np.arange(300) % 4 // 2))
+    assert any("in overall level" in warning for warning in prediction.warnings)

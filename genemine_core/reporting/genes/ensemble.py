@@ -30,6 +30,8 @@ def relevance_bars(study: Study, genes: GeneList, count: int = SHOWN_BARS) -> Fi
         f"The share of {forest.tree_count:,} trees that use each gene. On shuffled labels, "
         f"{forest.by_chance(cut):.3g} genes reach the dashed line (β = {beta_of(genes):g})."
     )
+    if forest.relevance.max() < 0.1 and len(forest.member_rows) < 1.2 * forest.tree_count:
+        caption += " Many genes split these classes equally well, so the trees pick among them by lot."
     traces, layout = score_bars(study, result.rows[top], forest.relevance[top], genes.selected[top], "Relevance")
     values = {"relevance": forest.relevance[top], "selected": genes.selected[top]}
     return Figure(

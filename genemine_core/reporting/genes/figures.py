@@ -54,7 +54,7 @@ def volcano(study: Study, genes: GeneList) -> Figure:
         {"x": across[at], "y": heights[at], "text": label, "showarrow": False, "yshift": 10, "font": {"size": 11}}
         for at, label in zip(named, style.labels(picked(study.gene_names, result.rows[named]), 16), strict=True)
     ]
-    axes = {"xaxis": style.axis(style.labels([difference_title(genes)], 64)[0]), "yaxis": style.axis(height_title)}
+    axes = {"xaxis": style.axis(difference_title(genes, style.labels)), "yaxis": style.axis(height_title)}
 
     def rows() -> pd.DataFrame:
         order = genes.ranking

@@ -1,6 +1,5 @@
 """The tables of the gene stage."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -113,19 +112,6 @@ def search(study: Study, genes: GeneList, text: str) -> np.ndarray:
     return np.concatenate([genes.ranking[exact], genes.ranking[holds & ~exact]])
 
 
-def pasted_names(study: Study, text: str) -> list[str]:
-    """Names on lines, or between commas, semicolons or spaces. A name of the study may itself hold those."""
-    known = {name.casefold() for name in (*study.gene_ids, *study.symbols, *study.gene_names)}
-
-    def split(piece: str, separators: list[str]) -> list[str]:
-        piece = piece.strip().strip("\"'")
-        if piece.casefold() in known or not separators:
-            return [piece]
-        return [name for part in re.split(separators[0], piece) for name in split(part, separators[1:])]
-
-    return list(dict.fromkeys(filter(None, split(text, [r"[\r\n\t]", r"[,;]", r"\s"]))))
-
-
 def standings_table(analysis: Analysis, genes: GeneList, names: Sequence[str]) -> Table:
     """Where each named gene stands, or why it is not on the list."""
     study = analysis.study
@@ -139,17 +125,18 @@ def standings_table(analysis: Analysis, genes: GeneList, names: Sequence[str]) -
     standing[genes.places[analysed] > genes.passed] = "below the threshold"
     aside = rows[positions < 0]
     reasons = [f"set aside: {reason}" for reason in picked(SET_ASIDE, analysis.prepared.set_aside[aside])]
+    absent = "not in the study" if study.symbols else "no such id; to match symbols, add an annotation on Data"
     parts = [
         gene_columns(study, genes, analysed) | {"standing": standing},
         name_columns(study, aside) | {"standing": reasons},
-        {"gene": unknown, "standing": ["not in the study"] * len(unknown)},
+        {"gene": unknown, "standing": [absent] * len(unknown)},
     ]
     frame = pd.concat([pd.DataFrame(part) for part in parts], ignore_index=True).drop(columns="selected")
     frame.insert(1 + bool(study.symbols), "standing", frame.pop("standing"))
     return Table("your_genes", "Where your genes stand", frame.astype({"row": "Int64", "rank": "Int64"}))
 
 
-def tree_table(study: Study, forest: Forest) -> Table:
+def tree_table(study: Study, forest: Forest, *, adjusted: bool) -> Table:
     def rows() -> pd.DataFrame:
         members: list[list[str]] = [[] for _ in range(forest.tree_count)]
         for tree, name in zip(forest.member_trees.tolist(), picked(study.gene_names, forest.member_rows), strict=True):
@@ -169,6 +156,8 @@ def tree_table(study: Study, forest: Forest) -> Table:
         return frame.iloc[np.argsort(-scores.merit, kind="stable")]
 
     caption = "Scores are on each tree's few test samples, so the best of them are partly luck."
+    if adjusted:
+        caption += " They compare samples within a pair or batch, which is easier than calling a new sample alone."
     return Table("trees", "The trees, by their χ²", rows, caption)
 
 

@@ -1,9 +1,12 @@
 """What the gene list means, in sentences."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 
 from genemine_core.analysis import Analysis
 from genemine_core.reporting.phrases import counted, percent
+from genemine_core.reporting.quality.words import study_cautions
 from genemine_core.selection.gene_list import GeneList
 from genemine_core.settings import Threshold
 from genemine_core.study import Study
@@ -67,7 +70,10 @@ def chance_sentence(genes: GeneList) -> str:
         return f"Chance alone would pass {amount} genes at this threshold{cut}."
     if genes.threshold.rule == "beta":
         return f"Chance alone would pass {amount} genes at this threshold."
-    return f"Chance alone would give {amount} genes as good as the first. The ranking is shown, but is not a finding."
+    near = (
+        "The first gene falls just short" if chance < 0.5 else f"Chance alone gives {amount} genes as good as the first"
+    )
+    return f"{near}. The ranking is shown, but is not a finding."
 
 
 def cautions(analysis: Analysis, genes: GeneList) -> list[str]:
@@ -87,12 +93,17 @@ def cautions(analysis: Analysis, genes: GeneList) -> list[str]:
         said.append("Li's threshold passes a fixed share of the genes even on shuffled labels. It is no finding.")
     if analysis.settings.genes.null_ties != analysis.settings.genes.ties:
         said.append("To give the published threshold, the null draws ties by lot. That understates what chance passes.")
-    if unused := len(analysis.design.samples) - len(result.samples):
-        said.append(
-            f"The scores rest on {len(result.samples):,} samples. The other {unused:,} have no sample of another class "
-            "to be compared with on equal terms: in their batch, or among the unpaired subjects."
-        )
-    return said
+    design = analysis.design
+    if len(result.samples) < len(design.samples):
+        said.append(f"The scores rest on {len(result.samples):,} of the {len(design.samples):,} samples.")
+        if surplus := int(design.is_surplus.sum()):
+            said[-1] += f" For all classes to have equally many a subject, {counted(surplus, 'replicate')} had to go."
+        if alone := len(design.samples) - len(result.samples) - surplus:
+            said[-1] += (
+                f" For {alone:,}, there is no sample of another class to compare with on equal terms: in the batch, "
+                "or among the unpaired subjects."
+            )
+    return said + study_cautions(analysis)
 
 
 def filter_phrases(threshold: Threshold) -> list[str]:
@@ -105,9 +116,9 @@ def filter_phrases(threshold: Threshold) -> list[str]:
     return [phrase for applies, phrase in wanted if applies]
 
 
-def difference_title(genes: GeneList) -> str:
+def difference_title(genes: GeneList, shorten: Callable[[Iterable[str]], list[str]] = list) -> str:
     """What a gene's difference is measured in, and between."""
-    names = genes.result.class_names
+    names = shorten(genes.result.class_names)
     between = f"{names[1]} against {names[0]}" if len(names) == 2 else "the class furthest out against the others"
     return f"{'log2 fold change' if genes.result.effects.is_log else 'Difference of means'}, {between}"
 

@@ -24,7 +24,7 @@ def network_summary(study: Study, network: Network) -> str:
     best, marked = network.edges.iloc[0], int(network.edges["beyond_frequencies"].sum())
     among = f"the {len(network.rows)} most relevant genes"
     if not network.is_linked:
-        return f"No tree holds two of {among}, as happens where one gene is enough to tell the classes apart."
+        return f"No tree holds two of {among}, as happens where one gene is enough to split these samples."
     first, second = (study.gene_names[network.rows[best[side]]] for side in "ab")
     pairs = {0: "no pair shares", 1: "one pair shares"}.get(marked, f"{marked} pairs share")
     return (

@@ -45,7 +45,7 @@ def section(analysis: Analysis, heatmap_genes: int = heatmap.SHOWN_GENES, chosen
 
     listed = [tables.gene_table(study, genes)]
     listed += [tables.set_aside_table(analysis)] if len(result.rows) < len(study.gene_ids) else []
-    listed += [tables.tree_table(study, forest)] if forest else []
+    listed += [tables.tree_table(study, forest, adjusted=result.adjusted)] if forest else []
     cited = {None: [citations.LI, citations.GUO, citations.SMYTH], "li2004": [citations.LI], "guo2006": [citations.GUO]}
     return Section(
         "Genes",
@@ -64,6 +64,8 @@ def _methods(analysis: Analysis, genes: GeneList) -> Iterator[str]:
             "The levels of pairs and batches were removed before genes were scored, and labels were permuted only "
             f"within them; {len(result.samples):,} samples could be compared in this way."
         )
+    if result.evidence and analysis.design.is_surplus.any():
+        yield "Replicates were dropped, last by name, until all classes had about equally many for each subject."
     if result.forest:
         yield _forest_sentence(analysis, result.forest)
     if result.stand_in is not None:
