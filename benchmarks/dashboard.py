@@ -4,6 +4,7 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,17 +16,20 @@ from benchmarks.driver import Dashboard, launch_browser, running_server
 
 Row = dict[str, Any]
 _PAGES = ("Data", "Quality", "Run", "Genes", "Gene pairs", "Smallest panel", "Accuracy", "Predict", "Export")
-_MOVES = 20
+_MOVES = 40
 # From the message that asks the server to rerun, to the frame that shows the last change to the page.
 _WATCH = """() => {
   const send = WebSocket.prototype.send;
   WebSocket.prototype.send = function (message) { window.asked ??= performance.now(); send.call(this, message); };
   const painted = () => requestAnimationFrame(() => setTimeout(() => (window.changed = performance.now())));
+  const main = document.querySelector('[data-testid="stMain"]');
   const attributeFilter = ["d", "transform", "data-stale"];
   const all = { subtree: true, childList: true, characterData: true, attributeFilter };
-  new MutationObserver(painted).observe(document.querySelector('[data-testid="stMain"]'), all);
+  // A table's canvas holds a copy for screen readers, which follows later and is not seen.
+  const isSeen = ({ target }) => !(target.parentElement ?? target).closest("canvas");
+  new MutationObserver((changes) => changes.some(isSeen) && painted()).observe(main, all);
 }"""
-_SETTLED = """() => window.asked && window.changed > window.asked && performance.now() - window.changed > 700
+_SETTLED = """() => window.asked && window.changed > window.asked && performance.now() - window.changed > 400
   && document.querySelector('[data-test-script-state="notRunning"]') && window.changed - window.asked"""
 
 
@@ -36,30 +40,29 @@ def _rerun(page: Page, act: Any) -> float:
     return float(page.wait_for_function(_SETTLED, polling=100).json_value())
 
 
-def slider_moves(page: Page) -> float:
-    """The median, in milliseconds."""
-    slider = page.get_by_role("slider").first
-    slider.focus()
-    keys = ["ArrowRight", "ArrowRight", "ArrowLeft", "ArrowLeft"] * (_MOVES // 4)
-    return statistics.median(_rerun(page, partial(page.keyboard.press, key)) for key in keys)
+def slider_moves(*pages: Page) -> list[float]:
+    """Each page's median, in milliseconds. The pages take turns, so that all meet the same noise."""
+    timings = []
+    for key in ["ArrowRight", "ArrowRight", "ArrowLeft", "ArrowLeft"] * (_MOVES // 4):
+        timings.append([_rerun(page, partial(page.get_by_role("slider").first.press, key)) for page in pages])
+    return [statistics.median(column) for column in zip(*timings, strict=True)]
 
 
-def bare_page(browser: Browser) -> float:
+@contextmanager
+def bare_page(browser: Browser) -> Iterator[Page]:
     command = [sys.executable, "-m", "streamlit", "run", Path(__file__).with_name("bare_page.py")]
     with running_server([*command, "--server.headless=true", "--server.port"]) as server:
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         page.goto(server.url)
         page.locator(".js-plotly-plot .bars").wait_for()
         page.evaluate(_WATCH)
-        spent = slider_moves(page)
+        yield page
         page.close()
-    return spent
 
 
 def dashboard(names: Sequence[str], folder: Path) -> Iterator[Row]:
     """Pages are timed on a second visit, once all stages have run."""
-    with sync_playwright() as playwright, launch_browser(playwright) as browser:
-        bare = bare_page(browser)
+    with sync_playwright() as playwright, launch_browser(playwright) as browser, bare_page(browser) as bare:
         for name in names:
             files, start = any_files(name, folder), time.perf_counter()
             with running_server() as server:
@@ -78,6 +81,6 @@ def dashboard(names: Sequence[str], folder: Path) -> Iterator[Row]:
                     row[f"{title}, ms"] = _rerun(user.page, partial(user.go, title))
                 user.go("Genes")
                 user.figure("volcano")
-                row["threshold, ms"] = slider_moves(user.page)
+                ours, theirs = slider_moves(user.page, bare)
                 user.close()
-            yield row | {"× a bare page": row["threshold, ms"] / bare}
+            yield row | {"threshold, ms": ours, "× a bare page": ours / theirs}

@@ -33,8 +33,8 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     from genemine_core.cli.inputs import add_input_arguments, inspect
+    from genemine_core.cli.options import add_run_arguments
     from genemine_core.cli.predict import add_predict_arguments, predict
-    from genemine_core.cli.run import add_run_arguments, run
 
     parser = argparse.ArgumentParser(
         prog="genemine", description="Find disease genes in an expression matrix. With no command, open the dashboard."
@@ -46,17 +46,23 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--no-browser", action="store_true", help="serve the dashboard without opening a browser")
     parser.set_defaults(act=_serve)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for act, add_arguments, purpose in (
-        (inspect, add_input_arguments, "say how the files were read"),
-        (run, add_run_arguments, "analyse a study, and write its tables, report and project file"),
-        (predict, add_predict_arguments, "apply a signature to another cohort"),
+    for name, act, add_arguments, purpose in (
+        ("inspect", inspect, add_input_arguments, "say how the files were read"),
+        ("run", _run, add_run_arguments, "analyse a study, and write its tables, report and project file"),
+        ("predict", predict, add_predict_arguments, "apply a signature to another cohort"),
     ):
-        command = commands.add_parser(act.__name__, help=purpose, description=purpose, allow_abbrev=False)
+        command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
         add_arguments(command)
         command.set_defaults(act=act)
         if act is inspect:
             command.add_argument("--json", action="store_true", help="print the facts as JSON")
     return parser
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    from genemine_core.cli.run import run  # Late, so that the other commands need not load pandas and SciPy.
+
+    run(arguments)
 
 
 def _serve(arguments: argparse.Namespace) -> None:

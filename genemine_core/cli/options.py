@@ -1,10 +1,20 @@
-"""The options of `genemine run` that change settings."""
+"""The options of `genemine run`, and the settings that they make."""
 
 import argparse
 from dataclasses import replace
 from typing import Any, NamedTuple, get_args, get_type_hints
 
+from genemine_core.analysis import Stage
+from genemine_core.cli.inputs import add_input_arguments
 from genemine_core.settings import Settings
+from genemine_core.settings.genes import Preset
+
+STEPS: dict[str, tuple[Stage, ...]] = {
+    "genes": ("genes",),
+    "panel": ("panel",),
+    "pairs": ("pairs",),
+    "accuracy": ("accuracy", "optimistic"),
+}
 
 
 class _Option(NamedTuple):
@@ -53,7 +63,22 @@ _RULES = {
 }
 
 
-def add_setting_options(parser: argparse.ArgumentParser) -> None:
+def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", metavar="DIR", required=True, help="the folder for the results")
+    add("--overwrite", action="store_true", help="replace the results of an earlier run in that folder")
+    add("--preset", choices=get_args(Preset), help="replicate a paper, flaws included")
+    add("--only", metavar="STEPS", help=f"some of {','.join(STEPS)} (default: all)")
+    add("--permutations", type=int, metavar="N", help="exactly N (default: follows from the study's size)")
+    add("--seed", type=int, metavar="N", help="default: 0")
+    add("--threads", type=int, metavar="N", help="default: all cores")
+    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler, such as tcp://127.0.0.1:8786")
+    add("--gene-sets", metavar="GMT", help="test enrichment in these sets (default: human Gene Ontology processes)")
+    add_input_arguments(parser)
+    _add_setting_options(parser)
+
+
+def _add_setting_options(parser: argparse.ArgumentParser) -> None:
     groups = {title: parser.add_argument_group(title) for title in _OPTIONS}
     rules = groups["where the list is cut"].add_mutually_exclusive_group()
     for rule, purpose in _RULES.items():

@@ -8,11 +8,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import get_args
 
 from genemine_core.analysis import STAGE_LABELS, STAGES, Analysis, Stage
 from genemine_core.cli.inputs import add_input_arguments, advice, study_from_arguments
-from genemine_core.cli.options import add_setting_options, settings_from_arguments
+from genemine_core.cli.options import STEPS, settings_from_arguments
 from genemine_core.errors import InputError, TooSmallError
 from genemine_core.reading.gene_sets import read_gene_sets
 from genemine_core.reporting.export import Export, check_outputs
@@ -21,29 +20,7 @@ from genemine_core.reporting.project import is_project, read_project, read_proje
 from genemine_core.reporting.writing import write_folder
 from genemine_core.runner import Runner
 from genemine_core.settings import Settings
-from genemine_core.settings.genes import Preset, check_threshold
-
-_STEPS: dict[str, tuple[Stage, ...]] = {
-    "genes": ("genes",),
-    "panel": ("panel",),
-    "pairs": ("pairs",),
-    "accuracy": ("accuracy", "optimistic"),
-}
-
-
-def add_run_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--out", metavar="DIR", required=True, help="the folder for the results")
-    add("--overwrite", action="store_true", help="replace the results of an earlier run in that folder")
-    add("--preset", choices=get_args(Preset), help="replicate a paper, flaws included")
-    add("--only", metavar="STEPS", help=f"some of {','.join(_STEPS)} (default: all)")
-    add("--permutations", type=int, metavar="N", help="exactly N (default: follows from the study's size)")
-    add("--seed", type=int, metavar="N", help="default: 0")
-    add("--threads", type=int, metavar="N", help="default: all cores")
-    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler, such as tcp://127.0.0.1:8786")
-    add("--gene-sets", metavar="GMT", help="test enrichment in these sets (default: human Gene Ontology processes)")
-    add_input_arguments(parser)
-    add_setting_options(parser)
+from genemine_core.settings.genes import check_threshold
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -80,9 +57,9 @@ def _no_section(_: Analysis) -> None:
 
 def _named_stages(only: str | None) -> list[Stage]:
     steps = [] if only is None else [step.strip().lower() for step in only.split(",")]
-    if any(step not in _STEPS for step in steps):
-        raise InputError(f"--only is '{only}'. Give one or more of {', '.join(_STEPS)}, with commas between them.")
-    return [stage for step in dict.fromkeys(steps) for stage in _STEPS[step]]
+    if any(step not in STEPS for step in steps):
+        raise InputError(f"--only is '{only}'. Give one or more of {', '.join(STEPS)}, with commas between them.")
+    return [stage for step in dict.fromkeys(steps) for stage in STEPS[step]]
 
 
 def _saved_project(arguments: argparse.Namespace) -> Analysis | None:
@@ -104,7 +81,7 @@ def _compute(analysis: Analysis, stages: list[Stage], runner: Runner) -> list[st
             with _watched(runner, STAGE_LABELS[stage]) as watched:
                 getattr(analysis, stage)(watched)
         except TooSmallError as error:
-            reasons[next(step for step, its in _STEPS.items() if stage in its)] = str(error)
+            reasons[next(step for step, its in STEPS.items() if stage in its)] = str(error)
     if not analysis.results:
         raise InputError(next(iter(reasons.values())))
     return [f"The step '{step}' is left out. {reason}" for step, reason in reasons.items()]

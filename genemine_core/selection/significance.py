@@ -5,7 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from genemine_core.compiling import kernel
+
 _KNOTS = 200
+_PADDED_KNOTS = 256
 _TAIL_POINTS = 100
 
 
@@ -85,4 +88,19 @@ class Surprise:
         self._scale = max(float(np.mean(null[-tail:]) - self._scores[-1]), bulk / 2, 1e-12)
 
     def __call__(self, scores: np.ndarray) -> np.ndarray:
-        return np.interp(scores, self._scores, self._surprises) + np.maximum(scores - self._scores[-1], 0) / self._scale
+        knots = np.r_[self._scores, np.full(_PADDED_KNOTS - len(self._scores), np.inf)]
+        slopes = np.r_[np.diff(self._surprises) / np.diff(self._scores), 1 / self._scale]
+        surprises = np.empty(scores.shape, dtype=np.float32)
+        _interpolate(scores.ravel(), knots, self._surprises, slopes, surprises.ravel())
+        return surprises
+
+
+@kernel
+def _interpolate(at: np.ndarray, knots: np.ndarray, heights: np.ndarray, slopes: np.ndarray, out: np.ndarray) -> None:
+    """As np.interp, but rising past the last knot, and with a search that has no branch to mispredict."""
+    for i in range(len(at)):
+        below, step = np.uint32(0), np.uint32(_PADDED_KNOTS // 2)
+        while step:
+            below += np.uint32(step * (knots[below + step] <= at[i]))
+            step >>= np.uint32(1)
+        out[i] = heights[below] + slopes[below] * max(at[i] - knots[below], 0)

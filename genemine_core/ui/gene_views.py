@@ -22,8 +22,10 @@ from genemine_core.ui.text import md
 from genemine_core.ui.widgets import show_figure, show_table
 from genemine_core.validation.matching import pasted_names
 
-_MOST_ROWS = 200
-_RANKED_ROWS = 50
+_FIRST_ROWS = 50
+"""More would slow each move of the threshold."""
+_MOST_ROWS = 10_000
+_OFFERED_GENES = 200
 _number, _text = st.column_config.NumberColumn, st.column_config.TextColumn
 COLUMNS: dict[str, Any] = {
     "row": None,
@@ -80,13 +82,14 @@ def _list(analysis: Analysis, genes: GeneList) -> None:
     positions = _searched(analysis, genes)
     if positions is None:
         is_plain = len(genes.positions) == genes.passed
-        positions = genes.ranking[: max(genes.passed, _RANKED_ROWS)] if is_plain else genes.positions
-    columns = tables.gene_columns(study, genes, positions[:_MOST_ROWS])
+        positions = genes.ranking[: max(genes.passed, _FIRST_ROWS)] if is_plain else genes.positions
+    most = _MOST_ROWS if workspace().kept.get("whole_list") else _FIRST_ROWS
+    columns = tables.gene_columns(study, genes, positions[:most])
     names = zip(columns["gene"], columns.get("symbol") or [""] * len(columns["gene"]), strict=True)
     view = pd.DataFrame({"rank": columns["rank"]} | columns | {"link": [ncbi_link(*name) for name in names]})
-    show_table(tables.gene_table(study, genes), view=view, column_config=COLUMNS)
-    if len(positions) > _MOST_ROWS:
-        st.caption(f"The first {_MOST_ROWS} of {len(positions):,} are shown. Search for others, or download the CSV.")
+    show_table(tables.gene_table(study, genes), view=view, most_rows=most, column_config=COLUMNS)
+    if len(positions) > _FIRST_ROWS:
+        st.toggle(f"Show more than the first {_FIRST_ROWS}", **remembered("whole_list", False))
 
 
 def _searched(analysis: Analysis, genes: GeneList) -> np.ndarray | None:
@@ -110,7 +113,7 @@ def _one_gene(analysis: Analysis, genes: GeneList) -> None:
     left, right = st.columns([3, 2], gap="large")
     with right:
         found = _searched(analysis, genes)
-        offered = (genes.ranking if found is None else found)[:_MOST_ROWS]
+        offered = (genes.ranking if found is None else found)[:_OFFERED_GENES]
         by_name = dict(zip(picked(study.gene_names, result.rows[offered]), offered.tolist(), strict=True))
         if not by_name:
             return

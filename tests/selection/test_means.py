@@ -11,7 +11,7 @@ from statsmodels.stats.oneway import anova_oneway
 from genemine_core.preparing import Design, prepare
 from genemine_core.selection.effects import measure_effects
 from genemine_core.selection.means import classic_statistics, moderated_test
-from genemine_core.selection.significance import NullTally, parametric_evidence
+from genemine_core.selection.significance import NullTally, Surprise, parametric_evidence
 from genemine_core.study import Study
 
 LIMMA = pd.read_csv(Path(__file__).parents[1] / "fixtures" / "limma.tsv", sep="\t")
@@ -76,3 +76,9 @@ def test_the_tally_matches_counting_by_hand():
     np.testing.assert_allclose(evidence.by_chance, chance)
     np.testing.assert_allclose(evidence.q_value, [np.clip(shares[observed <= s].min(), 1 / 41, 1) for s in observed])
     np.testing.assert_allclose(evidence.family_wise, [((shuffled.max(1) >= s).sum() + 1) / 41 for s in observed])
+
+
+def test_surprise_is_minus_log_p_and_goes_on_rising_past_the_null():
+    surprise = Surprise(np.random.default_rng(0).exponential(size=(200, 1000)))
+    scores = np.array([[-1, 0.1, 1, 3], [5, 7, 15, 30]], dtype=np.float32)
+    np.testing.assert_allclose(surprise(scores), np.maximum(scores, 0), rtol=0.15, atol=0.01)

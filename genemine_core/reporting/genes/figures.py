@@ -14,9 +14,19 @@ from genemine_core.selection.gene_list import GeneList
 from genemine_core.study import Study
 
 _EVERY_POINT = 1200
-_GRID = (80, 60)
+_GRID = (72, 50)
 _NAMED_POINTS = 8
 _MOST_COMBINATIONS = 14
+_LABELS = {
+    "type": "scatter",
+    "mode": "markers+text",
+    "marker": {"opacity": 0, "size": 4},
+    "textposition": "top center",
+    "textfont": {"size": 11},
+    "cliponaxis": False,
+    "showlegend": False,
+    "hoverinfo": "skip",
+}
 
 
 def volcano(study: Study, genes: GeneList) -> Figure:
@@ -50,10 +60,9 @@ def volcano(study: Study, genes: GeneList) -> Figure:
         if len(at := shown[members[shown]])
     ]
     named = _apart(genes.positions[: 4 * _NAMED_POINTS], *cells)[:_NAMED_POINTS]
-    notes = [
-        {"x": across[at], "y": heights[at], "text": label, "showarrow": False, "yshift": 10, "font": {"size": 11}}
-        for at, label in zip(named, style.labels(picked(study.gene_names, result.rows[named]), 16), strict=True)
-    ]
+    # As a trace, since annotations take several times as long to draw.
+    labels = style.labels(picked(study.gene_names, result.rows[named]), 16)
+    traces.append({"x": across[named], "y": heights[named], "text": labels, **_LABELS})
     axes = {"xaxis": style.axis(difference_title(genes, style.labels)), "yaxis": style.axis(height_title)}
 
     def rows() -> pd.DataFrame:
@@ -63,7 +72,7 @@ def volcano(study: Study, genes: GeneList) -> Figure:
 
     thinned = " Where genes overlap, one is drawn." if len(shown) < len(listed) else ""
     caption = f"A dot is a gene. One with little fold change can be listed for a subgroup or its spread.{thinned}"
-    return Figure("volcano", "Volcano plot", traces, axes | {"annotations": notes}, rows, caption, 380)
+    return Figure("volcano", "Volcano plot", traces, axes, rows, caption, 380)
 
 
 def _evidence_axis(genes: GeneList) -> tuple[np.ndarray, str]:
@@ -85,7 +94,7 @@ def _apart(positions: np.ndarray, columns: np.ndarray, lines: np.ndarray) -> np.
     """Those whose labels would not touch an earlier one."""
     kept: list[int] = []
     for at in positions.tolist():
-        if all(abs(columns[at] - columns[other]) > 16 or abs(lines[at] - lines[other]) > 5 for other in kept):
+        if all(abs(columns[at] - columns[other]) > 15 or abs(lines[at] - lines[other]) > 4 for other in kept):
             kept.append(at)
     return np.array(kept, dtype=np.intp)
 
