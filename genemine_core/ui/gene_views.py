@@ -1,4 +1,4 @@
-"""The tabs of the Genes page. Only the open one runs."""
+"""The views of the Genes page. Only the chosen one runs."""
 
 from collections.abc import Callable
 from functools import partial
@@ -60,10 +60,12 @@ def show_views(analysis: Analysis, genes: GeneList) -> None:
         "As published": _as_published if genes.result.forest else None,
     }
     offered = {label: view for label, view in views.items() if view}
-    for tab, view in zip(st.tabs(list(offered), key="gene_views", on_change="rerun"), offered.values(), strict=True):
-        if tab.open:
-            with tab:
-                view(analysis, genes)
+    if workspace().kept.get("gene_view") not in offered:
+        workspace().kept.pop("gene_view", None)
+    # Tabs would add a fifth to each move of the threshold.
+    choice = remembered("gene_view", "List")
+    chosen = st.segmented_control("View", list(offered), required=True, label_visibility="collapsed", **choice)
+    offered[chosen or "List"](analysis, genes)
 
 
 def _list(analysis: Analysis, genes: GeneList) -> None:

@@ -68,7 +68,7 @@ def test_names_stay_text_on_every_page(user, title):
     user.go(title)
     assert "../x <b>x</b>" in user.sidebar()
     assert all(f"{name} 1" in user.sidebar() for name in AWKWARD)
-    tabs = user.page.get_by_role("tab").filter(visible=True).all_inner_texts()
+    tabs = user.page.locator("[role=tab], .st-key-gene_view button").filter(visible=True).all_inner_texts()
     for tab in [None, *tabs[1:]]:
         if tab:
             user.click(tab)
