@@ -21,8 +21,6 @@ Row = dict[str, Any]
 
 
 def _timed_steps(name: str, files: tuple[Path, Path], out: Path) -> Row:
-    import resource
-
     start = time.perf_counter()
     analysis = gm.Analysis(gm.read_study(files[0], labels=files[1], class_column=CLASS_COLUMNS.get(name)))
     row: Row = {"study": name, "read": time.perf_counter() - start, "prepare": seconds(lambda: analysis.prepared)}
@@ -38,12 +36,7 @@ def _timed_steps(name: str, files: tuple[Path, Path], out: Path) -> Row:
         "optimistic": analysis.optimistic,
         "export": partial(gm.write_outputs, analysis, out),
     }
-    row |= {step: seconds(work) for step, work in steps.items()}
-    return row | {"peak MB": _megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)}
-
-
-def _megabytes(peak: int) -> float:
-    return peak / 1e6 if psutil.MACOS else peak * 1024 / 1e6
+    return row | {step: seconds(work) for step, work in steps.items()}
 
 
 def api(names: Sequence[str], folder: Path) -> Iterator[Row]:
@@ -59,12 +52,15 @@ def _run(name: str, folder: Path, *options: str, **env: str) -> tuple[float, flo
     column = ["--class-column", CLASS_COLUMNS[name]] if name in CLASS_COLUMNS else []
     with tempfile.TemporaryDirectory() as out:
         command = [sys.executable, "-m", "genemine_core", "run", matrix, "--labels", labels, *column, "--out", out]
-        start = time.perf_counter()
-        process = subprocess.Popen([*command, *options], stdout=subprocess.DEVNULL, env=os.environ | env)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
+        start, peak = time.perf_counter(), 0
+        process = psutil.Popen([*command, *options], stdout=subprocess.DEVNULL, env=os.environ | env)
+        # The system's own figure for a child's peak starts from its parent's.
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.01)
         if process.returncode:
             raise RuntimeError(f"The run of {name} failed.")
-        return time.perf_counter() - start, _megabytes(usage.ru_maxrss)
+        return time.perf_counter() - start, peak / 1e6
 
 
 def start_up(folder: Path) -> Iterator[Row]:
