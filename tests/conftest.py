@@ -1,8 +1,12 @@
 import os
+import signal
 
 import pytest
 
 from benchmarks import common
+
+# A shell starts a background job with Ctrl-C ignored, and the programs that the tests stop would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

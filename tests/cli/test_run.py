@@ -117,6 +117,9 @@ def test_a_terminal_sees_progress_and_ctrl_c_leaves_no_file(files, tmp_path):
         while b"Growing trees" not in shown:
             shown += os.read(screen, 4096)
         process.send_signal(signal.SIGINT)
-        assert process.wait(120) == 130
+        try:
+            assert process.wait(120) == 130
+        finally:
+            process.kill()
     os.close(screen)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["labels.tsv", "matrix.tsv"]
