@@ -26,7 +26,7 @@ _WATCH = """() => {
   const attributeFilter = ["d", "transform", "data-stale"];
   const all = { subtree: true, childList: true, characterData: true, attributeFilter };
   // A table's canvas holds a copy for screen readers, which follows later and is not seen.
-  const isSeen = ({ target }) => !(target.parentElement ?? target).closest("canvas");
+  const isSeen = ({ target }) => !(target instanceof Element ? target : target.parentElement)?.closest("canvas");
   new MutationObserver((changes) => changes.some(isSeen) && painted()).observe(main, all);
 }"""
 _SETTLED = """() => window.asked && window.changed > window.asked && performance.now() - window.changed > 400
