@@ -12,6 +12,7 @@ import numpy as np
 from genemine_core.selection.ranks import dense_ranks
 from genemine_core.selection.trees.growing import Grown, Lists, Rules, grow_all
 from genemine_core.selection.trees.lanes import REGISTER_BYTES
+from genemine_core.selection.trees.rivals import Apart
 from genemine_core.selection.trees.sorting import GROUP, most_merges
 from genemine_core.selection.trees.splitting import Scratch
 
@@ -78,7 +79,7 @@ class Grower:
             weights,
             rng.integers(2**64, size=trees, dtype=np.uint64),
             Rules(int(node_size), int(depth), bool(fair), (1 << self._class_bits) - 1),
-            *self._working_memory(largest + GROUP, tiles.shape[1], tiles.shape[3]),
+            *self._working_memory(largest + 2 * GROUP, tiles.shape[1], tiles.shape[3]),
             out,
         )
         return Grown._make([out.starts, *(column[: out.starts[-1]].copy() for column in out[1:-1]), out.predictions])
@@ -100,14 +101,17 @@ class Grower:
     def _working_memory(self, size: int, tiles: int, width: int) -> tuple[Lists, Scratch]:
         train, test, spare, members = np.empty((4, size), dtype=np.uint32)
         lists = Lists(train, test, spare, np.empty((size, 6), np.int64), np.empty((2, self.class_count), np.int64))
+        tags, merges = np.empty(size, self._key_type), np.empty((most_merges(size), 2), np.uint32)
         return lists, Scratch(
             members=members,
-            tags=np.empty(size, self._key_type),
-            merges=np.empty((most_merges(size), 2), np.uint32),
+            tags=tags,
+            merges=merges,
             ordered=_aligned((size, width), self._key_type),
             squares=_aligned((size, width), np.float32),
             inverse=np.empty(size, np.float32),
-            bounds=np.empty((2, size), self._key_type),
+            apart=Apart(
+                np.empty_like(members), np.empty_like(tags), np.empty_like(merges), np.empty((size, 2), np.uint32)
+            ),
             gains=_aligned((tiles, width), np.float32),
             passed=np.empty(tiles, np.int64),
             left=np.empty(self.class_count, np.int64),

@@ -36,7 +36,7 @@ def most_merges(samples: int) -> int:
 
 
 @inner
-def plan_merges(groups: int, merges: np.ndarray) -> int:
+def plan_merges(start: int, groups: int, merges: np.ndarray) -> int:
     """List the pairs of groups to merge, and count them (merge exchange: Knuth's Algorithm 5.2.2M)."""
     count, top = 0, 1
     while 2 * top < groups:
@@ -46,7 +46,7 @@ def plan_merges(groups: int, merges: np.ndarray) -> int:
         q, r, distance = top, 0, p
         while distance > 0:
             for first in range(groups - distance):
-                merges[count, 0], merges[count, 1] = first, first + distance
+                merges[count, 0], merges[count, 1] = start + first, start + first + distance
                 count += (first & p) == r
             distance, q, r = q - p, q // 2, p
         p //= 2

@@ -23,6 +23,7 @@ from genemine_core.selection.trees.lanes import (
     where,
     width_of,
 )
+from genemine_core.selection.trees.rivals import Apart, has_rival, set_apart, trace_edge
 from genemine_core.selection.trees.sorting import GROUP, plan_merges, sort_tile
 
 # Several times the worst rounding error of the screen, with the most classes that a study may have.
@@ -42,7 +43,7 @@ class Scratch(NamedTuple):
     ordered: np.ndarray
     squares: np.ndarray
     inverse: np.ndarray
-    bounds: np.ndarray
+    apart: Apart
     gains: np.ndarray
     passed: np.ndarray
     """A word a tile, with a bit for each gene that may be the best."""
@@ -64,26 +65,26 @@ def best_split(
     groups = (size + GROUP - 1) // GROUP
     for i in range(size, groups * GROUP):
         members[i], tags[i] = 0, -1
-    merges = scratch.merges[: plan_merges(groups, scratch.merges)]
+    merges = scratch.merges[: plan_merges(0, groups, scratch.merges)]
 
-    sorted_tile = -1
-    two_classes = counts[tags[0]] + counts[tags[size - 1]] == size
-    all_tied = two_classes and len(tiles) > 1 and _mark_perfect(tiles, size, counts[tags[0]], scratch)
+    sorted_tile, first = -1, counts[tags[0]]
+    two_classes = first + counts[tags[size - 1]] == size
+    all_tied = two_classes and len(tiles) > 1 and _mark_perfect(tiles, size, first, scratch)
     if not all_tied:
         for i in range(size - 1):
             scratch.inverse[i] = np.float32(1) / np.float32((i + 1) * (size - i - 1))
-        floor, bounded = -0.5, False
-        for sorted_tile in range(len(tiles)):
-            sort_tile(tiles[sorted_tile], members, tags, groups, merges, ordered)
-            gains = floats(-1, tiles)
-            if not bounded or _leaves_bounds(ordered, size, tags[0], class_mask, scratch.bounds):
-                gains = _screen(ordered, size, counts, class_mask, scratch.squares, scratch.inverse)
+        floor, corners = -0.5, 0
+        bounded = two_classes and len(tiles) > 1
+        apart_groups, apart_merges = set_apart(members, size, first, scratch.apart) if bounded else (0, 0)
+        for tile in range(len(tiles)):
+            gains, sorted_tile = floats(-1, tiles), -1
+            if not corners or has_rival(tiles[tile], scratch.apart, apart_groups, apart_merges, corners, ordered):
+                sort_tile(tiles[tile], members, tags, groups, merges, ordered)
+                gains, sorted_tile = _screen(ordered, size, counts, class_mask, scratch.squares, scratch.inverse), tile
                 if highest(gains) * (1 - _TOLERANCE) > floor:
                     floor = highest(gains) * (1 - _TOLERANCE)
-                    bounded = two_classes and len(tiles) > 1 and size < np.iinfo(tags.dtype).max
-                    if bounded:
-                        _set_bounds(floor, size, counts[tags[0]], scratch.bounds)
-            store(scratch.gains, sorted_tile * width, gains)
+                    corners = trace_edge(floor, size, first, scratch.apart.edge) if bounded and floor > 0 else 0
+            store(scratch.gains, tile * width, gains)
         if floor < 0:
             return -1, 0
         for tile in range(len(tiles)):
@@ -135,35 +136,6 @@ def _mark_perfect(tiles: np.ndarray, size: int, first: int, scratch: Scratch) ->
         scratch.passed[tile] = bits((high < other_low) | (other_high < low))
         found |= scratch.passed[tile]
     return found != 0
-
-
-@inner
-def _set_bounds(floor: float, size: int, first: int, bounds: np.ndarray) -> None:
-    """For each cut, the range of counts of the first class on its left that leaves the gain below `floor`.
-
-    A range is stored as minus its start, and its length, so that one unsigned comparison tests both ends.
-    """
-    f32, starts, lengths = np.float32, bounds[0], bounds[1]
-    share, scale, slack = f32(first / size), f32(floor / size**2), f32(0.01)  # The slack covers rounding.
-    for i in range(size - 1):
-        n = f32(np.int32(i + 1))
-        reach = np.sqrt(scale * n * (f32(size) - n)) - slack
-        low, high = max(np.ceil(n * share - reach), f32(0)), min(np.ceil(n * share + reach), f32(size + 1))
-        starts[i], lengths[i] = -np.int32(low), np.int32(max(high - low, f32(0)))
-
-
-@inner
-def _leaves_bounds(ordered: np.ndarray, size: int, tag: int, class_mask: int, bounds: np.ndarray) -> bool:
-    """Whether any gene of the tile may rival the best so far. Counting needs no floats, so most tiles end here."""
-    width = width_of(ordered)
-    key = load(ordered, 0, ordered)
-    count, outside = key & 0, key < key
-    for i in range(size - 1):
-        count = where((key & class_mask) == tag, count + 1, count)
-        following = load(ordered, (i + 1) * width, ordered)
-        outside = outside | ((count + bounds[0, i] >= bounds[1, i]) & ((key | class_mask) < following))
-        key = following
-    return bits(outside) != 0
 
 
 @inner

@@ -1,0 +1,68 @@
+"""In a node of two classes, rules out a tile whose genes cannot rival the best so far. Most tiles end here.
+
+A cut with i of one class and j of the other on its left gains more as i rises or j falls, once i is above its
+share. So a gene reaches a given gain only if, for some (i, j) on the edge of that region, its i-th lowest value in
+the one class lies below its (j + 1)-th lowest in the other. That needs each class sorted, but no merging or floats.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from genemine_core.compiling import inner
+from genemine_core.selection.trees.lanes import bits, item, load, width_of
+from genemine_core.selection.trees.sorting import GROUP, plan_merges, sort_tile
+
+
+class Apart(NamedTuple):
+    """Working memory: the node with each class padded to whole groups, so that they sort apart."""
+
+    members: np.ndarray
+    tags: np.ndarray
+    merges: np.ndarray
+    edge: np.ndarray
+    """Pairs of sorted rows. A rival has the first below the second in one of them."""
+
+
+@inner
+def set_apart(members: np.ndarray, size: int, first: int, apart: Apart) -> tuple[int, int]:
+    """Lay out a node whose `first` members are of one class, and count its groups and merges."""
+    groups = merges = 0
+    for start, stop in ((np.int64(0), first), (first, size)):
+        own = (stop - start + GROUP - 1) // GROUP
+        for i in range(own * GROUP):
+            apart.members[groups * GROUP + i] = members[min(start + i, stop - 1)]
+            apart.tags[groups * GROUP + i] = 0 if start + i < stop else -1
+        merges += plan_merges(groups, own, apart.merges[merges:])
+        groups += own
+    return groups, merges
+
+
+@inner
+def trace_edge(floor: float, size: int, first: int, edge: np.ndarray) -> int:
+    """List the corners of the cuts whose gain reaches `floor`, and count them."""
+    count, start, second = 0, np.int64(0), (first + GROUP - 1) // GROUP * GROUP
+    for row, ours, other_row, theirs in ((start, first, second, size - first), (second, size - first, start, first)):
+        j = 0
+        for i in range(1, ours + 1):
+            before = j
+            while _reaches(floor, i * theirs - j * ours, i + j, size):
+                j += 1
+            edge[count, 0], edge[count, 1] = row + i - 1, other_row + j - 1
+            count += j > before
+    return count
+
+
+@inner
+def _reaches(floor: float, gap: int, left: int, size: int) -> bool:
+    return (gap > 0) & (gap * gap >= floor * (left * (size - left)))
+
+
+@inner
+def has_rival(tile: np.ndarray, apart: Apart, groups: int, merges: int, corners: int, ordered: np.ndarray) -> bool:
+    sort_tile(tile, apart.members, apart.tags, groups, apart.merges[:merges], ordered)
+    width, found = width_of(tile), 0
+    for i in range(corners):
+        low, high = item(apart.edge, 2 * i), item(apart.edge, 2 * i + 1)
+        found |= bits(load(ordered, low * width, tile) < load(ordered, high * width, tile))
+    return found != 0
