@@ -89,29 +89,31 @@ class Grower:
         return self._tiled(np.arange(len(self.values))[None])
 
     def _tiled(self, panels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Lay keys out as panels × tiles × samples × lanes. Spare lanes are constant, so they are never chosen."""
+        """Lay keys out as panels × tiles × samples × lanes. Spare lanes are constant, so they are never chosen.
+
+        One more row, with all bits set, pads a node to whole groups and sorts last.
+        """
         width = REGISTER_BYTES // self._key_type.itemsize
         (count, size), samples = panels.shape, self.values.shape[1]
-        tiles = _aligned((count, -(-size // width), samples, width), self._key_type)
+        tiles = _aligned((count, -(-size // width), samples + 1, width), self._key_type)
+        tiles[:, :, samples] = np.iinfo(self._key_type).max
         for tile, start in enumerate(range(0, size, width)):
             keys = self._keys[panels[:, start : start + width]]
-            tiles[:, tile, :, : keys.shape[1]] = keys.transpose(0, 2, 1)
+            tiles[:, tile, :samples, : keys.shape[1]] = keys.transpose(0, 2, 1)
         return np.ascontiguousarray(panels, dtype=np.int32), tiles
 
     def _working_memory(self, size: int, tiles: int, width: int) -> tuple[Lists, Scratch]:
         train, test, spare, members = np.empty((4, size), dtype=np.uint32)
         lists = Lists(train, test, spare, np.empty((size, 6), np.int64), np.empty((2, self.class_count), np.int64))
-        tags, merges = np.empty(size, self._key_type), np.empty((most_merges(size), 2), np.uint32)
+        merges = np.empty((most_merges(size), 2), np.uint32)
         return lists, Scratch(
             members=members,
-            tags=tags,
+            tags=np.empty(size, self._key_type),
             merges=merges,
             ordered=_aligned((size, width), self._key_type),
             squares=_aligned((size, width), np.float32),
             inverse=np.empty(size, np.float32),
-            apart=Apart(
-                np.empty_like(members), np.empty_like(tags), np.empty_like(merges), np.empty((size, 2), np.uint32)
-            ),
+            apart=Apart(np.empty_like(members), np.empty_like(merges), np.empty((size, 2), np.uint32)),
             gains=_aligned((tiles, width), np.float32),
             passed=np.empty(tiles, np.int64),
             left=np.empty(self.class_count, np.int64),

@@ -11,6 +11,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import config, types
+from numba.core.cgutils import get_or_insert_function
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
@@ -93,6 +94,19 @@ def load(_: Any, array: Any, offset: Any, sizing: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments, lanes), align=1)
 
     return lanes(array, offset, sizing), build
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start to bring an element into the cache. It is only a hint, so the offset may lie past the end."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        word, address = ir.IntType(32), _address(context, builder, signature, arguments, types.uint8)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        reading, near, data = word(0), word(3), word(1)
+        builder.call(get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, reading, near, data])
+
+    return types.void(array, offset), build
 
 
 @intrinsic

@@ -18,21 +18,19 @@ class Apart(NamedTuple):
     """Working memory: the node with each class padded to whole groups, so that they sort apart."""
 
     members: np.ndarray
-    tags: np.ndarray
     merges: np.ndarray
     edge: np.ndarray
     """Pairs of sorted rows. A rival has the first below the second in one of them."""
 
 
 @inner
-def set_apart(members: np.ndarray, size: int, first: int, apart: Apart) -> tuple[int, int]:
+def set_apart(members: np.ndarray, size: int, first: int, padding: int, apart: Apart) -> tuple[int, int]:
     """Lay out a node whose `first` members are of one class, and count its groups and merges."""
     groups = merges = 0
     for start, stop in ((np.int64(0), first), (first, size)):
         own = (stop - start + GROUP - 1) // GROUP
         for i in range(own * GROUP):
-            apart.members[groups * GROUP + i] = members[min(start + i, stop - 1)]
-            apart.tags[groups * GROUP + i] = 0 if start + i < stop else -1
+            apart.members[groups * GROUP + i] = members[start + i] if start + i < stop else padding
         merges += plan_merges(groups, own, apart.merges[merges:])
         groups += own
     return groups, merges
@@ -60,7 +58,7 @@ def _reaches(floor: float, gap: int, left: int, size: int) -> bool:
 
 @inner
 def has_rival(tile: np.ndarray, apart: Apart, groups: int, merges: int, corners: int, ordered: np.ndarray) -> bool:
-    sort_tile(tile, apart.members, apart.tags, groups, apart.merges[:merges], ordered)
+    sort_tile(tile, apart.members, None, groups, apart.merges[:merges], ordered)
     width, found = width_of(tile), 0
     for i in range(corners):
         low, high = item(apart.edge, 2 * i), item(apart.edge, 2 * i + 1)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from genemine_core.compiling import inner
-from genemine_core.selection.trees.lanes import item, load, network, store, width_of
+from genemine_core.selection.trees.lanes import item, load, network, prefetch, store, width_of
 
 GROUP = 8
 
@@ -55,13 +55,15 @@ def plan_merges(start: int, groups: int, merges: np.ndarray) -> int:
 
 @inner
 def sort_tile(
-    tile: np.ndarray, members: np.ndarray, tags: np.ndarray, groups: int, merges: np.ndarray, ordered: np.ndarray
+    tile: np.ndarray, members: np.ndarray, tags: np.ndarray | None, groups: int, merges: np.ndarray, ordered: np.ndarray
 ) -> None:
     """Fill `ordered` with the keys of a tile's genes, lowest first. A key is a member's rank joined with its tag."""
     width = width_of(tile)
 
     def key(at: int) -> Any:
-        return load(tile, item(members, at) * width, tile) | item(tags, at)
+        row = item(members, at) * width
+        prefetch(tile, tile.size + row)  # The next tile: a large study's do not fit the cache.
+        return load(tile, row, tile) if tags is None else load(tile, row, tile) | item(tags, at)
 
     def group(at: int) -> Any:
         def row(i: int) -> Any:

@@ -38,7 +38,7 @@ class Scratch(NamedTuple):
     members: np.ndarray
     """The node's samples, grouped by class and padded to whole groups. A bootstrap lists a sample repeatedly."""
     tags: np.ndarray
-    """Each member's class. Padding has all bits set, which sorts it last."""
+    """Each member's class."""
     merges: np.ndarray
     ordered: np.ndarray
     squares: np.ndarray
@@ -61,10 +61,10 @@ def best_split(
     `draw`, from 0 to 1, picks among tied genes: 0 picks the first. `scratch` holds the node's members and tags.
     """
     members, tags, ordered, passed = scratch.members, scratch.tags, scratch.ordered, scratch.passed
-    width = width_of(tiles)
+    width, padding = width_of(tiles), tiles.shape[1] - 1
     groups = (size + GROUP - 1) // GROUP
     for i in range(size, groups * GROUP):
-        members[i], tags[i] = 0, -1
+        members[i] = padding
     merges = scratch.merges[: plan_merges(0, groups, scratch.merges)]
 
     sorted_tile, first = -1, counts[tags[0]]
@@ -75,7 +75,7 @@ def best_split(
             scratch.inverse[i] = np.float32(1) / np.float32((i + 1) * (size - i - 1))
         floor, corners = -0.5, 0
         bounded = two_classes and len(tiles) > 1
-        apart_groups, apart_merges = set_apart(members, size, first, scratch.apart) if bounded else (0, 0)
+        apart_groups, apart_merges = set_apart(members, size, first, padding, scratch.apart) if bounded else (0, 0)
         for tile in range(len(tiles)):
             gains, sorted_tile = floats(-1, tiles), -1
             if not corners or has_rival(tiles[tile], scratch.apart, apart_groups, apart_merges, corners, ordered):
