@@ -145,15 +145,21 @@ def test_a_cpu_without_wide_registers_grows_the_same_trees(tmp_path):
     assert here.count(b",") > 100
 
 
-@pytest.mark.parametrize(("samples", "genes"), [(60, 3000), (128, 500), (300, 500)])
-def test_no_gene_is_screened_out_among_many(samples, genes):
+@pytest.mark.parametrize("class_count", [2, 3, 7])
+@pytest.mark.parametrize(("samples", "genes"), [(24, 600), (60, 3000), (128, 500), (255, 300), (400, 300)])
+def test_no_gene_is_screened_out_among_many(samples, genes, class_count):
     rng = np.random.default_rng(samples)
     values = rng.normal(size=(genes, samples)).round(1)
+    values[::50] = values[-1] + rng.normal(0, 0.05, values[::50].shape)
     order = np.argsort(values, axis=1)
     rises = np.diff(np.sort(values, axis=1)) > 0
-    labellings = rng.random((60, samples)) < rng.uniform(0.1, 0.5, (60, 1))
-    grown = Grower(values, 2).grow(labellings, np.ones(samples), rng, depth=1, fair=False)
+    labellings = np.array([rng.choice(class_count, samples, p=p) for p in rng.dirichlet([3] * class_count, 30)])
+    labellings[:10] *= values[-1] > 0  # Strong genes with close rivals, whose gains fill the 16 bits.
+    labellings[:5][:, values[-1] > 0] = 1
+    labellings[:, :2] = 0, class_count - 1
+    grown = Grower(values, class_count).grow(labellings, np.ones(samples), rng, depth=1, fair=False)
     n = np.arange(1, samples)
     for gene, classes in zip(grown.genes, labellings, strict=True):
-        gaps = samples * np.cumsum(classes[order], axis=1)[:, :-1] - n * classes.sum()
-        assert gene == (rises * gaps**2 / (n * (samples - n))).max(axis=1).argmax()
+        members = [classes == k for k in range(class_count)]
+        squares = sum((samples * np.cumsum(own[order], axis=1)[:, :-1] - n * own.sum()) ** 2 for own in members)
+        assert gene == (rises * squares / (n * (samples - n))).max(axis=1).argmax()

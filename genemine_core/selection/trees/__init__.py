@@ -13,6 +13,7 @@ from genemine_core.selection.ranks import dense_ranks
 from genemine_core.selection.trees.growing import Grown, Lists, Rules, grow_all
 from genemine_core.selection.trees.lanes import REGISTER_BYTES
 from genemine_core.selection.trees.rivals import Apart
+from genemine_core.selection.trees.screening import Precision
 from genemine_core.selection.trees.sorting import GROUP, most_merges
 from genemine_core.selection.trees.splitting import Scratch
 
@@ -111,8 +112,8 @@ class Grower:
             tags=np.empty(size, self._key_type),
             merges=merges,
             ordered=_aligned((size, width), self._key_type),
-            squares=_aligned((size, width), np.float32),
-            inverse=np.empty(size, np.float32),
+            fine=Precision(_aligned((size, width), np.float32), np.empty(size, np.float32)),
+            coarse=Precision(_aligned((size, width), np.uint16), np.empty(size, np.uint16)),
             apart=Apart(np.empty_like(members), np.empty_like(merges), np.empty((size, 2), np.uint32)),
             gains=_aligned((tiles, width), np.float32),
             passed=np.empty(tiles, np.int64),

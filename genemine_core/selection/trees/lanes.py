@@ -1,8 +1,8 @@
 """SIMD vectors for Numba kernels: one value that holds a number for each of many genes.
 
 The vectors are LLVM's own, which it lowers to whatever instructions the CPU has. They support + * & | and
-comparisons, with a vector or a scalar on the right. Offsets count elements from the start of a C-contiguous
-array, and nothing checks them.
+comparisons, with a vector or a scalar on the right. Integers multiply as signed fixed-point numbers: the result is
+the high half of the product. Offsets count elements from the start of a C-contiguous array, and nothing checks them.
 """
 
 import operator
@@ -124,10 +124,14 @@ def store(_: Any, array: Any, offset: Any, values: Any) -> Any:
 
 
 @intrinsic
-def floats(_: Any, value: Any, sizing: Any) -> Any:
-    """One float32 in as many lanes as `load` reads."""
-    lanes = _sized(types.float32, sizing)
-    return lanes(value, sizing), lambda context, builder, _, given: _as_lanes(context, builder, given[0], value, lanes)
+def spread(_: Any, value: Any, array: Any, sizing: Any) -> Any:
+    """One number in all the lanes that `load` reads from this array."""
+    lanes = _sized(array.dtype, sizing)
+
+    def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return _as_lanes(context, builder, arguments[0], value, lanes)
+
+    return lanes(value, array, sizing), build
 
 
 @intrinsic
@@ -212,8 +216,17 @@ def _add(builder: Any, left: Any, right: Any) -> Any:
     return builder.add(left, right) if isinstance(left.type.element, ir.IntType) else builder.fadd(left, right)
 
 
+def _multiply(builder: Any, left: Any, right: Any) -> Any:
+    if not isinstance(left.type.element, ir.IntType):
+        return builder.fmul(left, right)
+    width, count = left.type.element.width, left.type.count
+    wide = ir.VectorType(ir.IntType(2 * width), count)
+    product = builder.mul(builder.sext(left, wide), builder.sext(right, wide))
+    return builder.trunc(builder.lshr(product, wide([width] * count)), left.type)
+
+
 _define(operator.add, _add)
-_define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.mul, _multiply)
 _define(operator.and_, ir.IRBuilder.and_)
 _define(operator.or_, ir.IRBuilder.or_)
 _define(operator.lt, lambda builder, left, right: _compare(builder, "<", left, right), gives_flags=True)

@@ -27,7 +27,7 @@ class Apart(NamedTuple):
 def set_apart(members: np.ndarray, size: int, first: int, padding: int, apart: Apart) -> tuple[int, int]:
     """Lay out a node whose `first` members are of one class, and count its groups and merges."""
     groups = merges = 0
-    for start, stop in ((np.int64(0), first), (first, size)):
+    for start, stop in ((0, first), (first, size)):
         own = (stop - start + GROUP - 1) // GROUP
         for i in range(own * GROUP):
             apart.members[groups * GROUP + i] = members[start + i] if start + i < stop else padding
@@ -39,8 +39,8 @@ def set_apart(members: np.ndarray, size: int, first: int, padding: int, apart: A
 @inner
 def trace_edge(floor: float, size: int, first: int, edge: np.ndarray) -> int:
     """List the corners of the cuts whose gain reaches `floor`, and count them."""
-    count, start, second = 0, np.int64(0), (first + GROUP - 1) // GROUP * GROUP
-    for row, ours, other_row, theirs in ((start, first, second, size - first), (second, size - first, start, first)):
+    count, second = 0, (first + GROUP - 1) // GROUP * GROUP
+    for row, ours, other_row, theirs in ((0, first, second, size - first), (second, size - first, 0, first)):
         j = 0
         for i in range(1, ours + 1):
             before = j

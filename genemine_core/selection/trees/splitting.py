@@ -1,8 +1,6 @@
 """Finds a node's best Gini split over all the genes of a panel, exactly.
 
-With m samples, N_k of class k, and l_k of those among the n lowest, the gain of a cut is proportional to
-Σ D_k² / (n·(m − n)), where D_k = m·l_k − n·N_k. Vectors screen every gene in float32. The few that may be the
-best are then compared in whole numbers, so that ties are true ties.
+Vectors screen every gene. The few that may be the best are then compared in whole numbers, so that ties are true ties.
 """
 
 from typing import Any, NamedTuple
@@ -13,17 +11,17 @@ from genemine_core.compiling import inner
 from genemine_core.selection.trees.lanes import (
     bits,
     count_bits,
-    floats,
     higher,
     highest,
     item,
     load,
     lower,
+    spread,
     store,
-    where,
     width_of,
 )
 from genemine_core.selection.trees.rivals import Apart, has_rival, set_apart, trace_edge
+from genemine_core.selection.trees.screening import Precision, coarse_floor, coarse_scales, screen, set_inverses
 from genemine_core.selection.trees.sorting import GROUP, plan_merges, sort_tile
 
 # Several times the worst rounding error of the screen, with the most classes that a study may have.
@@ -41,8 +39,8 @@ class Scratch(NamedTuple):
     """Each member's class."""
     merges: np.ndarray
     ordered: np.ndarray
-    squares: np.ndarray
-    inverse: np.ndarray
+    fine: Precision
+    coarse: Precision
     apart: Apart
     gains: np.ndarray
     passed: np.ndarray
@@ -61,30 +59,17 @@ def best_split(
     `draw`, from 0 to 1, picks among tied genes: 0 picks the first. `scratch` holds the node's members and tags.
     """
     members, tags, ordered, passed = scratch.members, scratch.tags, scratch.ordered, scratch.passed
-    width, padding = width_of(tiles), tiles.shape[1] - 1
+    width = width_of(tiles)
     groups = (size + GROUP - 1) // GROUP
     for i in range(size, groups * GROUP):
-        members[i] = padding
+        members[i] = tiles.shape[1] - 1
     merges = scratch.merges[: plan_merges(0, groups, scratch.merges)]
 
     sorted_tile, first = -1, counts[tags[0]]
     two_classes = first + counts[tags[size - 1]] == size
     all_tied = two_classes and len(tiles) > 1 and _mark_perfect(tiles, size, first, scratch)
     if not all_tied:
-        for i in range(size - 1):
-            scratch.inverse[i] = np.float32(1) / np.float32((i + 1) * (size - i - 1))
-        floor, corners = -0.5, 0
-        bounded = two_classes and len(tiles) > 1
-        apart_groups, apart_merges = set_apart(members, size, first, padding, scratch.apart) if bounded else (0, 0)
-        for tile in range(len(tiles)):
-            gains, sorted_tile = floats(-1, tiles), -1
-            if not corners or has_rival(tiles[tile], scratch.apart, apart_groups, apart_merges, corners, ordered):
-                sort_tile(tiles[tile], members, tags, groups, merges, ordered)
-                gains, sorted_tile = _screen(ordered, size, counts, class_mask, scratch.squares, scratch.inverse), tile
-                if highest(gains) * (1 - _TOLERANCE) > floor:
-                    floor = highest(gains) * (1 - _TOLERANCE)
-                    corners = trace_edge(floor, size, first, scratch.apart.edge) if bounded and floor > 0 else 0
-            store(scratch.gains, tile * width, gains)
+        floor, sorted_tile = _screen_all(tiles, size, counts, class_mask, two_classes, merges, scratch)
         if floor < 0:
             return -1, 0
         for tile in range(len(tiles)):
@@ -139,34 +124,42 @@ def _mark_perfect(tiles: np.ndarray, size: int, first: int, scratch: Scratch) ->
 
 
 @inner
-def _screen(
-    ordered: np.ndarray, size: int, counts: np.ndarray, class_mask: int, squares: np.ndarray, inverse: np.ndarray
-) -> np.ndarray:
-    """Each gene's best gain, or -1 where it has no cut."""
-    width = width_of(ordered)
-    present = last = 0
-    for k in range(len(counts)):
-        if counts[k]:
-            present, last = present + 1, k
-    # With two classes the two D are opposites, and one will do.
-    several = present > 2
-    summed = False
-    for k in range(last if several else 0):
-        if counts[k]:
-            gap, rise, fall = floats(0, ordered), floats(size - counts[k], ordered), floats(-counts[k], ordered)
-            for i in range(size - 1):
-                gap = gap + where((load(ordered, i * width, ordered) & class_mask) == k, rise, fall)
-                store(squares, i * width, load(squares, i * width, ordered) + gap * gap if summed else gap * gap)
-            summed = True
-    gap, rise, fall = floats(0, ordered), floats(size - counts[last], ordered), floats(-counts[last], ordered)
-    best = floats(-1, ordered)
-    for i in range(size - 1):
-        key = load(ordered, i * width, ordered)
-        gap = gap + where((key & class_mask) == last, rise, fall)
-        total = load(squares, i * width, ordered) + gap * gap if several else gap * gap
-        distinct = (key | class_mask) < load(ordered, (i + 1) * width, ordered)
-        best = where(distinct, higher(best, total * inverse[i]), best)
-    return best
+def _screen_all(
+    tiles: np.ndarray,
+    size: int,
+    counts: np.ndarray,
+    class_mask: int,
+    two_classes: bool,
+    merges: np.ndarray,
+    scratch: Scratch,
+) -> tuple[float, int]:
+    """Fill `scratch.gains`. Return the gain that the best gene reaches at least, and the tile that lies sorted.
+
+    The best gain so far rules most tiles out before they reach the floats.
+    """
+    members, ordered, apart, first = scratch.members, scratch.ordered, scratch.apart, counts[scratch.tags[0]]
+    set_inverses(size, 1, scratch.fine)
+    (unit, scale), apart_groups, apart_merges = coarse_scales(size), 0, 0
+    if len(tiles) > 1 and two_classes:
+        apart_groups, apart_merges = set_apart(members, size, first, tiles.shape[1] - 1, apart)
+    elif len(tiles) > 1:
+        set_inverses(size, scale, scratch.coarse)
+    floor, corners, least, sorted_tile = -0.5, 0, 0, -1
+    for tile in range(len(tiles)):
+        gains, sorted_tile = spread(-1, scratch.gains, tiles), -1
+        if not corners or has_rival(tiles[tile], apart, apart_groups, apart_merges, corners, ordered):
+            sort_tile(tiles[tile], members, scratch.tags, (size + GROUP - 1) // GROUP, merges, ordered)
+            sorted_tile = tile
+            if not least or bits(screen(ordered, size, counts, class_mask, unit, 0, scratch.coarse) >= least):
+                gains = screen(ordered, size, counts, class_mask, 1, -1, scratch.fine)
+                if highest(gains) * (1 - _TOLERANCE) > floor:
+                    floor = highest(gains) * (1 - _TOLERANCE)
+                    if not two_classes:
+                        least = coarse_floor(floor, size, len(counts))
+                    elif apart_groups and floor > 0:
+                        corners = trace_edge(floor, size, first, apart.edge)
+        store(scratch.gains, tile * width_of(tiles), gains)
+    return floor, sorted_tile
 
 
 @inner
