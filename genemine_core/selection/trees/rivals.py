@@ -1,4 +1,4 @@
-"""In a node of two classes, rules out a tile whose genes cannot rival the best so far. Most tiles end here.
+"""In a node of two classes, finds the few genes of a tile that rival the best so far.
 
 A cut with i of one class and j of the other on its left gains more as i rises or j falls, once i is above its
 share. So a gene reaches a given gain only if, for some (i, j) on the edge of that region, its i-th lowest value in
@@ -28,7 +28,7 @@ def set_apart(members: np.ndarray, size: int, first: int, padding: int, apart: A
     """Lay out a node whose `first` members are of one class, and count its groups and merges."""
     groups = merges = 0
     for start, stop in ((0, first), (first, size)):
-        own = (stop - start + GROUP - 1) // GROUP
+        own = _padded(stop - start) // GROUP
         for i in range(own * GROUP):
             apart.members[groups * GROUP + i] = members[start + i] if start + i < stop else padding
         merges += plan_merges(groups, own, apart.merges[merges:])
@@ -39,7 +39,7 @@ def set_apart(members: np.ndarray, size: int, first: int, padding: int, apart: A
 @inner
 def trace_edge(floor: float, size: int, first: int, edge: np.ndarray) -> int:
     """List the corners of the cuts whose gain reaches `floor`, and count them."""
-    count, second = 0, (first + GROUP - 1) // GROUP * GROUP
+    count, second = 0, _padded(first)
     for row, ours, other_row, theirs in ((0, first, second, size - first), (second, size - first, 0, first)):
         j = 0
         for i in range(1, ours + 1):
@@ -57,10 +57,29 @@ def _reaches(floor: float, gap: int, left: int, size: int) -> bool:
 
 
 @inner
-def has_rival(tile: np.ndarray, apart: Apart, groups: int, merges: int, corners: int, ordered: np.ndarray) -> bool:
+def find_rivals(tile: np.ndarray, apart: Apart, groups: int, merges: int, corners: int, ordered: np.ndarray) -> int:
+    """A bit for each gene that reaches the edge. `ordered` is left with each class sorted."""
     sort_tile(tile, apart.members, None, groups, apart.merges[:merges], ordered)
     width, found = width_of(tile), 0
     for i in range(corners):
         low, high = item(apart.edge, 2 * i), item(apart.edge, 2 * i + 1)
         found |= bits(load(ordered, low * width, tile) < load(ordered, high * width, tile))
-    return found != 0
+    return found
+
+
+@inner
+def rival_gain(keys: np.ndarray, size: int, first: int, inverse: np.ndarray) -> float:
+    """One gene's best gain, by a walk along its two sorted classes."""
+    second, past = _padded(first), 2**32
+    best, i, ours, theirs = 0.0, 0, np.int64(keys[0]), np.int64(keys[second])
+    for n in range(1, size):
+        taken, i = min(ours, theirs), i + (ours <= theirs)
+        ours = np.int64(keys[i]) if i < first else past
+        theirs = np.int64(keys[second + n - i]) if n - i < size - first else past
+        best = max(best, (size * i - n * first) ** 2 * inverse[n - 1] * (taken < min(ours, theirs)))
+    return best
+
+
+@inner
+def _padded(size: int) -> int:
+    return (size + GROUP - 1) // GROUP * GROUP

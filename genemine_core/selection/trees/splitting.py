@@ -20,7 +20,7 @@ from genemine_core.selection.trees.lanes import (
     store,
     width_of,
 )
-from genemine_core.selection.trees.rivals import Apart, has_rival, set_apart, trace_edge
+from genemine_core.selection.trees.rivals import Apart, find_rivals, rival_gain, set_apart, trace_edge
 from genemine_core.selection.trees.screening import Precision, coarse_floor, coarse_scales, screen, set_inverses
 from genemine_core.selection.trees.sorting import GROUP, plan_merges, sort_tile
 
@@ -144,21 +144,28 @@ def _screen_all(
         apart_groups, apart_merges = set_apart(members, size, first, tiles.shape[1] - 1, apart)
     elif len(tiles) > 1:
         set_inverses(size, scale, scratch.coarse)
-    floor, corners, least, sorted_tile = -0.5, 0, 0, -1
+    gains, floor, corners, least, sorted_tile = scratch.gains, -0.5, 0, 0, -1
     for tile in range(len(tiles)):
-        gains, sorted_tile = spread(-1, scratch.gains, tiles), -1
-        if not corners or has_rival(tiles[tile], apart, apart_groups, apart_merges, corners, ordered):
+        start, best, sorted_tile = tile * width_of(tiles), -1.0, -1
+        store(gains, start, spread(-1, gains, tiles))
+        if corners:
+            rivals = find_rivals(tiles[tile], apart, apart_groups, apart_merges, corners, ordered)
+            while rivals:
+                lane, rivals = count_bits(~rivals & (rivals - 1)), rivals & (rivals - 1)
+                gains[tile, lane] = rival_gain(ordered[:, lane], size, first, scratch.fine.inverse)
+                best = max(best, gains[tile, lane])
+        else:
             sort_tile(tiles[tile], members, scratch.tags, (size + GROUP - 1) // GROUP, merges, ordered)
             sorted_tile = tile
             if not least or bits(screen(ordered, size, counts, class_mask, unit, 0, scratch.coarse) >= least):
-                gains = screen(ordered, size, counts, class_mask, 1, -1, scratch.fine)
-                if highest(gains) * (1 - _TOLERANCE) > floor:
-                    floor = highest(gains) * (1 - _TOLERANCE)
-                    if not two_classes:
-                        least = coarse_floor(floor, size, len(counts))
-                    elif apart_groups and floor > 0:
-                        corners = trace_edge(floor, size, first, apart.edge)
-        store(scratch.gains, tile * width_of(tiles), gains)
+                store(gains, start, screen(ordered, size, counts, class_mask, 1, -1, scratch.fine))
+                best = highest(load(gains, start, tiles))
+        if best * (1 - _TOLERANCE) > floor:
+            floor = best * (1 - _TOLERANCE)
+            if not two_classes:
+                least = coarse_floor(floor, size, len(counts))
+            elif apart_groups and floor > 0:
+                corners = trace_edge(floor, size, first, apart.edge)
     return floor, sorted_tile
 
 
