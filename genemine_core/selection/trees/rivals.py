@@ -70,10 +70,10 @@ def find_rivals(tile: np.ndarray, apart: Apart, groups: int, merges: int, corner
 @inner
 def rival_gain(keys: np.ndarray, size: int, first: int, inverse: np.ndarray) -> float:
     """One gene's best gain, by a walk along its two sorted classes."""
-    second, past = _padded(first), 2**32
+    second, past = _padded(first), np.int64(2**32)
     best, i, ours, theirs = 0.0, 0, np.int64(keys[0]), np.int64(keys[second])
     for n in range(1, size):
-        taken, i = min(ours, theirs), i + (ours <= theirs)
+        taken, i = min(ours, theirs), i + int(ours <= theirs)
         ours = np.int64(keys[i]) if i < first else past
         theirs = np.int64(keys[second + n - i]) if n - i < size - first else past
         best = max(best, (size * i - n * first) ** 2 * inverse[n - 1] * (taken < min(ours, theirs)))
