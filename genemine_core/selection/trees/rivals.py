@@ -11,7 +11,7 @@ import numpy as np
 
 from genemine_core.compiling import inner
 from genemine_core.selection.trees.lanes import bits, item, load, width_of
-from genemine_core.selection.trees.sorting import GROUP, plan_merges, sort_tile
+from genemine_core.selection.trees.sorting import GROUP, groups_for, plan_merges, sort_tile
 
 
 class Apart(NamedTuple):
@@ -28,7 +28,7 @@ def set_apart(members: np.ndarray, size: int, first: int, padding: int, apart: A
     """Lay out a node whose `first` members are of one class, and count its groups and merges."""
     groups = merges = 0
     for start, stop in ((0, first), (first, size)):
-        own = _padded(stop - start) // GROUP
+        own = groups_for(stop - start)
         for i in range(own * GROUP):
             apart.members[groups * GROUP + i] = members[start + i] if start + i < stop else padding
         merges += plan_merges(groups, own, apart.merges[merges:])
@@ -39,7 +39,7 @@ def set_apart(members: np.ndarray, size: int, first: int, padding: int, apart: A
 @inner
 def trace_edge(floor: float, size: int, first: int, edge: np.ndarray) -> int:
     """List the corners of the cuts whose gain reaches `floor`, and count them."""
-    count, second = 0, _padded(first)
+    count, second = 0, groups_for(first) * GROUP
     for row, ours, other_row, theirs in ((0, first, second, size - first), (second, size - first, 0, first)):
         j = 0
         for i in range(1, ours + 1):
@@ -70,7 +70,7 @@ def find_rivals(tile: np.ndarray, apart: Apart, groups: int, merges: int, corner
 @inner
 def rival_gain(keys: np.ndarray, size: int, first: int, inverse: np.ndarray) -> float:
     """One gene's best gain, by a walk along its two sorted classes."""
-    second, past = _padded(first), np.int64(2**32)
+    second, past = groups_for(first) * GROUP, np.int64(2**32)
     best, i, ours, theirs = 0.0, 0, np.int64(keys[0]), np.int64(keys[second])
     for n in range(1, size):
         taken, i = min(ours, theirs), i + int(ours <= theirs)
@@ -78,8 +78,3 @@ def rival_gain(keys: np.ndarray, size: int, first: int, inverse: np.ndarray) -> 
         theirs = np.int64(keys[second + n - i]) if n - i < size - first else past
         best = max(best, (size * i - n * first) ** 2 * inverse[n - 1] * (taken < min(ours, theirs)))
     return best
-
-
-@inner
-def _padded(size: int) -> int:
-    return (size + GROUP - 1) // GROUP * GROUP

@@ -36,6 +36,11 @@ def most_merges(samples: int) -> int:
 
 
 @inner
+def groups_for(samples: int) -> int:
+    return (samples + GROUP - 1) // GROUP
+
+
+@inner
 def plan_merges(start: int, groups: int, merges: np.ndarray) -> int:
     """List the pairs of groups to merge, and count them (merge exchange: Knuth's Algorithm 5.2.2M)."""
     count, top = 0, 1

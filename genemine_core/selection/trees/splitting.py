@@ -22,7 +22,7 @@ from genemine_core.selection.trees.lanes import (
 )
 from genemine_core.selection.trees.rivals import Apart, find_rivals, rival_gain, set_apart, trace_edge
 from genemine_core.selection.trees.screening import Precision, coarse_floor, coarse_scales, screen, set_inverses
-from genemine_core.selection.trees.sorting import GROUP, plan_merges, sort_tile
+from genemine_core.selection.trees.sorting import GROUP, groups_for, plan_merges, sort_tile
 
 # Several times the worst rounding error of the screen, with the most classes that a study may have.
 _TOLERANCE = 1e-5
@@ -60,7 +60,7 @@ def best_split(
     """
     members, tags, ordered, passed = scratch.members, scratch.tags, scratch.ordered, scratch.passed
     width = width_of(tiles)
-    groups = (size + GROUP - 1) // GROUP
+    groups = groups_for(size)
     for i in range(size, groups * GROUP):
         members[i] = tiles.shape[1] - 1
     merges = scratch.merges[: plan_merges(0, groups, scratch.merges)]
@@ -85,8 +85,7 @@ def best_split(
             sort_tile(tiles[tile], members, tags, groups, merges, ordered)
             sorted_tile = tile
         while word != 0:
-            lane = count_bits(~word & (word - 1))
-            word &= word - 1
+            lane, word = _take_lowest(word)
             above, below, cut = _exact_best(ordered, lane, size, counts, class_mask, scratch.left)
             lead = above * best_below - best_above * below
             if lead > 0:
@@ -151,11 +150,11 @@ def _screen_all(
         if corners:
             rivals = find_rivals(tiles[tile], apart, apart_groups, apart_merges, corners, ordered)
             while rivals:
-                lane, rivals = count_bits(~rivals & (rivals - 1)), rivals & (rivals - 1)
+                lane, rivals = _take_lowest(rivals)
                 gains[tile, lane] = rival_gain(ordered[:, lane], size, first, scratch.fine.inverse)
                 best = max(best, gains[tile, lane])
         else:
-            sort_tile(tiles[tile], members, scratch.tags, (size + GROUP - 1) // GROUP, merges, ordered)
+            sort_tile(tiles[tile], members, scratch.tags, groups_for(size), merges, ordered)
             sorted_tile = tile
             if not least or bits(screen(ordered, size, counts, class_mask, unit, 0, scratch.coarse) >= least):
                 store(gains, start, screen(ordered, size, counts, class_mask, 1, -1, scratch.fine))
@@ -167,6 +166,12 @@ def _screen_all(
             elif apart_groups and floor > 0:
                 corners = trace_edge(floor, size, first, apart.edge)
     return floor, sorted_tile
+
+
+@inner
+def _take_lowest(word: int) -> tuple[int, int]:
+    """The place of the lowest set bit, and the word without it."""
+    return count_bits(~word & (word - 1)), word & (word - 1)
 
 
 @inner
