@@ -146,7 +146,7 @@ def test_a_cpu_without_wide_registers_grows_the_same_trees(tmp_path):
 
 
 @pytest.mark.parametrize("class_count", [2, 3, 7])
-@pytest.mark.parametrize(("samples", "genes"), [(24, 600), (60, 3000), (128, 500), (255, 300), (400, 300)])
+@pytest.mark.parametrize(("samples", "genes"), [(24, 600), (60, 3000), (128, 500), (255, 300), (300, 500), (400, 300)])
 def test_no_gene_is_screened_out_among_many(samples, genes, class_count):
     rng = np.random.default_rng(samples)
     values = rng.normal(size=(genes, samples)).round(1)
@@ -156,6 +156,8 @@ def test_no_gene_is_screened_out_among_many(samples, genes, class_count):
     labellings = np.array([rng.choice(class_count, samples, p=p) for p in rng.dirichlet([3] * class_count, 30)])
     labellings[:10] *= values[-1] > 0  # Strong genes with close rivals, whose gains fill the 16 bits.
     labellings[:5][:, values[-1] > 0] = 1
+    if class_count == 2:
+        labellings = np.vstack([labellings, rng.random((60, samples)) < rng.uniform(0.1, 0.5, (60, 1))])
     labellings[:, :2] = 0, class_count - 1
     grown = Grower(values, class_count).grow(labellings, np.ones(samples), rng, depth=1, fair=False)
     n = np.arange(1, samples)
